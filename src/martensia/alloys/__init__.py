@@ -1,0 +1,1 @@
+"""Compositions, element tables and the descriptors made from them."""

@@ -1,0 +1,141 @@
+"""Tables of element properties, read from the data files that matminer ships.
+
+Importing matminer takes about two seconds, so its files are located and read without it.
+Every function returns a copy that the caller may change.
+"""
+
+import json
+import operator
+from collections.abc import Iterable, Sequence
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from martensia.errors import MartensiaError
+
+_PERIODS = """
+H He
+Li Be B C N O F Ne
+Na Mg Al Si P S Cl Ar
+K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge As Se Br Kr
+Rb Sr Y Zr Nb Mo Tc Ru Rh Pd Ag Cd In Sn Sb Te I Xe
+Cs Ba La Ce Pr Nd Pm Sm Eu Gd Tb Dy Ho Er Tm Yb Lu Hf Ta W Re Os Ir Pt Au Hg Tl Pb Bi Po At Rn
+Fr Ra Ac Th Pa U Np Pu Am Cm Bk Cf Es Fm Md No Lr
+"""
+SYMBOLS: tuple[str, ...] = tuple(_PERIODS.split())
+ATOMIC_NUMBERS: dict[str, int] = {symbol: number for number, symbol in enumerate(SYMBOLS, 1)}
+
+# These files hold several numbers for each element.
+_MAGPIE_LISTS = ("IonizationEnergies", "OxidationStates")
+_JARVIS_ABSENT = {"Pm": ["Nd", "Sm"], "Eu": ["Sm", "Gd"]}
+_JARVIS_OPERATIONS = {
+    "add": operator.add,
+    "subs": operator.sub,
+    "mult": operator.mul,
+    "divi": operator.truediv,
+}
+
+
+def by_atomic_number(symbols: Iterable[str]) -> list[str]:
+    """Sort element symbols, and refuse anything that is not one."""
+    try:
+        return sorted(symbols, key=ATOMIC_NUMBERS.__getitem__)
+    except KeyError as error:
+        raise MartensiaError(f"{error.args[0]} is not an element") from None
+
+
+def element_table(names: Sequence[str]) -> pd.DataFrame:
+    """Magpie properties by their Magpie names, one row per symbol, NaN where there is no value."""
+    return pd.DataFrame({name: _magpie_column(name) for name in names}, index=list(SYMBOLS))
+
+
+def atomic_weights() -> pd.Series:
+    """Atomic weights in g/mol, by symbol."""
+    return element_table(["AtomicWeight"])["AtomicWeight"]
+
+
+def miedema_table() -> pd.DataFrame:
+    """Miedema parameters of 73 elements. The `compressibility` column is a bulk modulus in GPa."""
+    return _miedema().copy()
+
+
+def jarvis_table() -> pd.DataFrame:
+    """The 438 JARVIS properties in alphabetical order, one row per symbol, NaN for gaps.
+
+    The source writes zero for unknown elastic constants and electronegativities, and omits two
+    lanthanides. Those of metals are filled as docs/compositions.md states.
+    """
+    return _jarvis().copy()
+
+
+@cache
+def _data_folder() -> Path:
+    spec = find_spec("matminer")
+    if spec is None or spec.origin is None:
+        raise MartensiaError("matminer is not installed, and its element tables are needed")
+    return Path(spec.origin).parent / "utils" / "data_files"
+
+
+@cache
+def _magpie_column(name: str) -> np.ndarray:
+    path = _data_folder() / "magpie_elementdata" / f"{name}.table"
+    if name in _MAGPIE_LISTS or not path.is_file():
+        raise MartensiaError(f"{name} is not a Magpie property with one number per element")
+    lines = path.read_text(encoding="utf-8").splitlines()[: len(SYMBOLS)]
+    values = np.full(len(SYMBOLS), np.nan)
+    values[: len(lines)] = [_number_or_nan(line) for line in lines]
+    return values
+
+
+def _number_or_nan(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return np.nan
+
+
+@cache
+def _miedema() -> pd.DataFrame:
+    table = pd.read_csv(_data_folder() / "Miedema.csv", index_col="element")
+    return table.loc[:, "molar_volume":].astype(float).rename_axis(None)
+
+
+@cache
+def _jarvis() -> pd.DataFrame:
+    source = json.loads((_data_folder() / "jarvis" / "element_chem.json").read_bytes())
+    for symbol, properties in source.items():
+        if float(properties["KV"]) == 0:
+            properties.update(_isotropic_elasticity(symbol))
+        if properties["X"] == 0:
+            _set_electronegativity(properties, symbol)
+    names = sorted(source["Ni"])
+    rows = {
+        symbol: np.array([properties[name] for name in names], dtype=float)
+        for symbol, properties in source.items()
+    }
+    for symbol, neighbours in _JARVIS_ABSENT.items():
+        rows[symbol] = np.mean([rows[neighbour] for neighbour in neighbours], axis=0)
+    gap = np.full(len(names), np.nan)
+    values = np.array([rows.get(symbol, gap) for symbol in SYMBOLS])
+    return pd.DataFrame(values, index=list(SYMBOLS), columns=names)
+
+
+def _isotropic_elasticity(symbol: str) -> dict[str, float]:
+    """JARVIS's moduli and flattened Voigt stiffness, from the moduli in the Miedema table."""
+    bulk, shear = (_miedema().at[symbol, name] for name in ("compressibility", "shear_modulus"))
+    stiffness = np.diag([2.0, 2, 2, 1, 1, 1]) * shear
+    stiffness[:3, :3] += bulk - 2 * shear / 3
+    return {"KV": bulk, "GV": shear} | {f"C-{i}": value for i, value in enumerate(stiffness.flat)}
+
+
+def _set_electronegativity(properties: dict[str, float], symbol: str) -> None:
+    """Take Magpie's value, and redo the sums, differences, products and ratios that use it."""
+    properties["X"] = _magpie_column("Electronegativity")[ATOMIC_NUMBERS[symbol] - 1]
+    for name in properties:
+        for word, operation in _JARVIS_OPERATIONS.items():
+            left, found, right = name.partition(f"_{word}_")
+            if found and "X" in (left, right):
+                properties[name] = operation(properties[left], properties[right])
