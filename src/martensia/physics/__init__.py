@@ -1,0 +1,1 @@
+"""Physical models: arrays in, arrays out."""
