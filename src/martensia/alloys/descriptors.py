@@ -9,12 +9,13 @@ most abundant one. Columns are grouped by statistic: all the means, then all the
 A gap in a table gives NaN in that property's columns for the rows that hold the element.
 """
 
-from collections.abc import Sequence
+import math
+import sys
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
 import pandas as pd
-from numba import njit
 
 from martensia.alloys.elements import element_table, jarvis_table
 from martensia.alloys.fractions import ordered_values
@@ -25,6 +26,9 @@ _MEAN, _SPREAD, _DEVIATION, _RANGE, _MAXIMUM, _MINIMUM, _MAIN, _ENTROPY, _COUNT 
 
 # An element fades into the extremes and the count between 0 and this fraction (0.05 at.%).
 TRACE = 5e-4
+
+# Up to this many rows times properties, plain Python finishes before numba could have loaded.
+_SMALL_JOB = 5000
 
 COMPACT_PROPERTIES = (
     "Number",
@@ -99,13 +103,19 @@ def _evaluate(frame: pd.DataFrame, table: pd.DataFrame, plan: np.ndarray) -> np.
     properties = table.reindex(symbols).to_numpy(dtype=float).take(needed, axis=1)
     result = np.empty((len(frame), len(plan)))
     if result.size:
-        _fill(
-            fractions, properties, (plan[:, 0] * len(needed) + position).astype(np.uint64), result
-        )
+        interpret = len(frame) * len(needed) <= _SMALL_JOB and "numba" not in sys.modules
+        picks = (plan[:, 0] * len(needed) + position).astype(np.uint64)
+        (_fill if interpret else _compiled_fill())(fractions, properties, picks, result)
     return result
 
 
-@njit(cache=True, nogil=True)
+@cache
+def _compiled_fill() -> Callable[..., None]:
+    from numba import njit
+
+    return njit(cache=True, nogil=True)(_fill)
+
+
 def _fill(
     fractions: np.ndarray, properties: np.ndarray, picks: np.ndarray, result: np.ndarray
 ) -> None:
@@ -143,7 +153,7 @@ def _fill(
         for k in range(found):
             share, values = fractions[row, present[k]], properties[present[k]]
             fade = min(share / TRACE, 1.0)
-            entropy -= share * np.log(share)
+            entropy -= share * math.log(share)
             count += fade
             # Near-ties go to the higher atomic number, so a trace cannot flip Ni50Ti50 to Ti.
             if share > largest - TRACE:
@@ -157,7 +167,7 @@ def _fill(
                 lowest[p] = lowest[p] if faded > lowest[p] else faded
 
         for p in range(width):
-            spread[p] = np.sqrt(spread[p])
+            spread[p] = math.sqrt(spread[p])
             work[_RANGE, p] = highest[p] - lowest[p]
             work[_MAIN, p] = properties[main, p]
         work[_ENTROPY, 0], work[_COUNT, 0] = entropy, count

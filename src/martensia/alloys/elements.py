@@ -31,6 +31,8 @@ ATOMIC_NUMBERS: dict[str, int] = {symbol: number for number, symbol in enumerate
 # These files hold several numbers for each element.
 _MAGPIE_LISTS = ("IonizationEnergies", "OxidationStates")
 _JARVIS_ABSENT = {"Pm": ["Nd", "Sm"], "Eu": ["Sm", "Gd"]}
+_JARVIS_WITHOUT_OPTICS = {"Cs": "Rb", "Gd": "Tb"}
+_JARVIS_OPTICS = ("e1", "e2", "e3", "me1", "me2", "me3", "op_eg", "mop_eg")
 _JARVIS_OPERATIONS = {
     "add": operator.add,
     "subs": operator.sub,
@@ -65,8 +67,8 @@ def miedema_table() -> pd.DataFrame:
 def jarvis_table() -> pd.DataFrame:
     """The 438 JARVIS properties in alphabetical order, one row per symbol, NaN for gaps.
 
-    The source writes zero for unknown elastic constants and electronegativities, and omits two
-    lanthanides. Those of metals are filled as docs/compositions.md states.
+    The source writes zero for unknown elastic constants, dielectric constants and
+    electronegativities, and omits two lanthanides. docs/compositions.md says how they are filled.
     """
     return _jarvis().copy()
 
@@ -111,6 +113,8 @@ def _jarvis() -> pd.DataFrame:
             properties.update(_isotropic_elasticity(symbol))
         if properties["X"] == 0:
             _set_electronegativity(properties, symbol)
+    for symbol, neighbour in _JARVIS_WITHOUT_OPTICS.items():
+        source[symbol].update({name: source[neighbour][name] for name in _JARVIS_OPTICS})
     names = sorted(source["Ni"])
     rows = {
         symbol: np.array([properties[name] for name in names], dtype=float)
