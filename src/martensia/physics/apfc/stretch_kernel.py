@@ -1,26 +1,39 @@
 """The compiled time step of the stretch model.
 
-One step is an Euler step of the local terms with the noise, then a three-point diffusion step
-along x, another along z, and a clip of m to [0, 1]. All of it is done in one sweep over the rows,
-in place and in float32, so that the fields stay in cache and the inner loops vectorise.
+One step is a three-point diffusion step along z, another along x, a clip of m to [0, 1], and an
+Euler step of the local terms with the noise. It takes one sweep over the rows, in place and in
+float32, so that a 256² problem stays in the processor's cache.
 
-numba renews its cache only when this file changes, so all that the kernel calls lives here.
+numba renews its cache only when this file changes: touch it after editing `lanes`.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numba import njit
-from numpy import float32, int32, uint32, uint64
 
-# Anything smaller is set to zero before it can decay into denormals, which are slow.
-_NEGLIGIBLE = float32(1e-18)
-_ZERO, _ONE, _TWO = float32(0), float32(1), float32(2)
-_PAD = 16  # One cache line: room for a periodic neighbour that keeps the rows aligned.
+from martensia.physics.apfc.lanes import WIDTH, as_signed, clip_to_unit, lane_numbers, load, store
 
-# "contract" allows fused multiply-adds, but no reordering.
-_compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
-_inlined = njit(inline="always")
+# Without noise the fields decay towards zero, and would slow down badly as denormals. So m drops
+# to zero below the first of these, and diffusion adds the second, which is too small to revive it.
+_NEGLIGIBLE = 1e-18
+_TRICKLE = 1e-26
+
+_inlined: Any = njit(forceinline=True)
+
+
+def padded_zeros(nx: int, nz: int) -> np.ndarray:
+    """Storage for a field, with room for periodic neighbours and each row on a cache line."""
+    shape = nx + 1, WIDTH * (math.ceil(nz / WIDTH) + 2)
+    raw = np.zeros(math.prod(shape) + WIDTH, np.float32)
+    start = -(raw.ctypes.data // raw.itemsize) % WIDTH
+    return raw[start : start + math.prod(shape)].reshape(shape)
+
+
+def interior(padded: np.ndarray, nz: int) -> np.ndarray:
+    """A view of the field itself."""
+    return padded[:-1, WIDTH : WIDTH + nz]
 
 
 def pack_weights(
@@ -38,81 +51,91 @@ def pack_weights(
     A spread is the share that a cell passes to each neighbour along one axis.
     """
     kick_per_count = kick_deviation * math.sqrt(12) / 2**32
-    return np.array([well, m_pull, u_pull, m_spread, u_spread, kick_per_count], float32)
-
-
-def scratch_shape(nz: int) -> tuple[int, int]:
-    return 8, _PAD * (math.ceil(nz / _PAD) + 2)
+    return np.array([well, m_pull, u_pull, m_spread, u_spread, kick_per_count], np.float32)
 
 
 @_inlined
-def _random_count(cell: uint32, key: uint64) -> float32:
-    """Uniform on ±2³¹: a hash of the cell's number under the step's key.
+def _random_counts(first_cell: int, key: np.uint64) -> Any:
+    """Uniform on ±2³¹: a hash of each cell's number under the step's key.
 
-    The key enters twice, so that no two steps give shifted copies of one sequence.
+    Half of the key enters midway, so that no two steps give shifted copies of one sequence.
     """
-    bits = uint32(uint32(cell + uint32(key)) * uint32(0x9E3779B1))
-    bits = uint32(bits ^ (bits >> uint32(16)) ^ uint32(key >> uint64(32)))
-    bits = uint32(bits * uint32(0x85EBCA6B))
-    bits = uint32(bits ^ (bits >> uint32(15)))
-    return float32(int32(bits * uint32(0xC2B2AE35)))
+    bits = (lane_numbers() + key + first_cell) * 0x9E3779B1
+    bits = (bits ^ (bits >> 16) ^ (key >> np.uint64(32))) * 0x85EBCA6B
+    return as_signed((bits ^ (bits >> 15)) * 0xC2B2AE35)
 
 
 @_inlined
-def _spread(before: float32, here: float32, after: float32, share: float32) -> float32:
-    return (_ONE - _TWO * share) * here + share * (before + after)
+def _spread(before: Any, here: Any, after: Any, share: np.float32) -> Any:
+    kept = np.float32(1) - share - share
+    return share * (before + after) + _TRICKLE + kept * here
 
 
-@_compiled
+@_inlined
+def _spread_along_row(field: np.ndarray, x: int, z: int, share: np.float32) -> Any:
+    return _spread(load(field, x, z - 1), load(field, x, z), load(field, x, z + 1), share)
+
+
+@_inlined
+def _diffused(field: np.ndarray, recent: np.ndarray, x: int, z: int, share: np.float32) -> Any:
+    """Row x after diffusion. `recent` holds rows x − 1 and x, spread along z, and moves on."""
+    older = x & 1
+    before, here = load(recent, older, z), load(recent, 1 - older, z)
+    after = _spread_along_row(field, x + 1, z, share)
+    store(recent, older, z, after)
+    return _spread(before, here, after, share)
+
+
+@_inlined
+def _begin_sweep(field: np.ndarray, recent: np.ndarray, nz: int, share: np.float32) -> None:
+    """Copy the periodic neighbours into the padding, and fill `recent` for row 0."""
+    nx = len(field) - 1
+    for x in range(nx):
+        field[x, WIDTH - 1], field[x, WIDTH + nz] = field[x, WIDTH + nz - 1], field[x, WIDTH]
+    for z in range(0, field.shape[1], WIDTH):
+        store(field, nx, z, load(field, 0, z))
+    for z in range(WIDTH, WIDTH + nz, WIDTH):
+        store(recent, 0, z, _spread_along_row(field, nx - 1, z, share))
+        store(recent, 1, z, _spread_along_row(field, 0, z, share))
+
+
+@njit(cache=True, nogil=True)
 def advance(
     m: np.ndarray,
     u: np.ndarray,
     cell_gains: np.ndarray,
+    m_recent: np.ndarray,
+    u_recent: np.ndarray,
+    nz: int,
     step_gains: np.ndarray,
     keys: np.ndarray,
     weights: np.ndarray,
-    scratch: np.ndarray,
 ) -> None:
-    """Take one step for each of `step_gains`, which adds to `cell_gains`, with its noise key."""
-    nx, nz = m.shape
+    """Take one step for each of `step_gains`, which adds to `cell_gains`, with its noise key.
+
+    The first five arrays come from `padded_zeros`; the last two of them are working space.
+    """
     well, m_pull, u_pull, m_spread, u_spread, kick_per_count = weights
-    m_first, u_first, m_mixed, u_mixed = scratch[0], scratch[1], scratch[2], scratch[3]
     for step in range(len(step_gains)):
-        step_gain, key = float32(step_gains[step]), keys[step]
-        for z in range(nz):
-            m_first[z], u_first[z] = m[0, z], u[0, z]
-        for ahead in range(-1, nx + 1):
-            x = nx - 1 if ahead < 0 else 0 if ahead == nx else ahead
-            m_row, u_row = (m_first, u_first) if ahead == nx else (m[x], u[x])
-            parity = ahead & 1
-            m_before, m_here = scratch[4 + parity], scratch[5 - parity]
-            u_before, u_here = scratch[6 + parity], scratch[7 - parity]
-            for z in range(nz):
-                m_old, u_old = m_row[z], u_row[z]
-                lag = u_old - m_old
-                gain = cell_gains[x, z] + step_gain + well * m_old
-                m_after = m_old + (m_old - m_old * m_old) * gain + m_pull * lag
-                m_after += kick_per_count * _random_count(uint32(x * nz + z), key)
-                u_after = u_old - u_pull * lag
-                m_mixed[_PAD + z] = _spread(m_before[z], m_here[z], m_after, m_spread)
-                u_mixed[_PAD + z] = _spread(u_before[z], u_here[z], u_after, u_spread)
-                m_before[z], u_before[z] = m_after, u_after
-            if ahead < 1:
-                continue
-            m_mixed[_PAD - 1], m_mixed[_PAD + nz] = m_mixed[_PAD + nz - 1], m_mixed[_PAD]
-            u_mixed[_PAD - 1], u_mixed[_PAD + nz] = u_mixed[_PAD + nz - 1], u_mixed[_PAD]
-            m_out, u_out = m[ahead - 1], u[ahead - 1]
-            for z in range(nz):
-                m_new = _spread(m_mixed[z + 15], m_mixed[z + 16], m_mixed[z + 17], m_spread)
-                u_new = _spread(u_mixed[z + 15], u_mixed[z + 16], u_mixed[z + 17], u_spread)
-                m_out[z] = min(m_new, _ONE) if m_new > _NEGLIGIBLE else _ZERO
-                u_out[z] = u_new if abs(u_new) > _NEGLIGIBLE else _ZERO
+        step_gain, key = step_gains[step], keys[step]
+        _begin_sweep(m, m_recent, nz, m_spread)
+        _begin_sweep(u, u_recent, nz, u_spread)
+        for x in range(len(m) - 1):
+            for z in range(WIDTH, WIDTH + nz, WIDTH):
+                m_now = clip_to_unit(_diffused(m, m_recent, x, z, m_spread), _NEGLIGIBLE)
+                u_now = _diffused(u, u_recent, x, z, u_spread)
+                lag = u_now - m_now
+                gain = load(cell_gains, x, z) + step_gain + well * m_now
+                m_next = m_now + (m_now - m_now * m_now) * gain + m_pull * lag
+                store(m, x, z, m_next + kick_per_count * _random_counts(x * nz + z, key))
+                store(u, x, z, u_now - u_pull * lag)
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc"})
-def mean(field: np.ndarray) -> float:
+def mean(padded: np.ndarray, nz: int) -> float:
+    nx = len(padded) - 1
     total = 0.0
-    for x in range(field.shape[0]):
-        for z in range(field.shape[1]):
-            total += field[x, z]
-    return total / field.size
+    for x in range(nx):
+        for z in range(nz):
+            total += padded[x, WIDTH + z]
+    return total / (nx * nz)

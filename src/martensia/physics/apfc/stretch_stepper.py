@@ -5,13 +5,12 @@ import math
 import numpy as np
 
 from martensia.errors import MartensiaError
-from martensia.physics.apfc import stretch_kernel
+from martensia.physics.apfc import stretch_kernel as kernel
 from martensia.physics.apfc.results import Snapshot
 from martensia.physics.apfc.stretch_equation import StretchEquation
 
 _LARGEST_AUTOMATIC_STEP = 0.1
 _STABILITY_HEADROOM = 0.8
-_CACHE_LINE = 64
 
 
 class StretchStepper:
@@ -24,11 +23,11 @@ class StretchStepper:
     def __init__(self, equation: StretchEquation, span: tuple[float, float]) -> None:
         settings = equation.settings
         self.time_step = _time_step(equation, span)
-        self.m = _aligned_zeros(settings.shape)
-        self.u = _aligned_zeros(settings.shape)
+        nx, self._nz = settings.shape
+        self._storage = [kernel.padded_zeros(rows, self._nz) for rows in (nx, nx, nx, 1, 1)]
+        self.m, self.u, gain_at_T0 = (kernel.interior(each, self._nz) for each in self._storage[:3])
         self._eigenstrains = equation.eigenstrains.astype(np.float32)
         self._T0 = equation.theta.T0
-        self._scratch = _aligned_zeros(stretch_kernel.scratch_shape(settings.shape[1]))
         # A stream of its own: the noise is the same whether or not the disorder was drawn.
         self._noise_keys = np.random.PCG64(settings.seed).jumped()
 
@@ -36,11 +35,8 @@ class StretchStepper:
         u_step = settings.strain_mobility * self.time_step
         area = settings.cell_size**2
         self._gain_per_kelvin = -6 * m_step * equation.slope
-        self._gain_at_T0 = _aligned_zeros(settings.shape)
-        self._gain_at_T0[:] = -m_step * (
-            2 * settings.barrier + 6 * equation.driving_force(self._T0)
-        )
-        self._weights = stretch_kernel.pack_weights(
+        gain_at_T0[:] = -m_step * (2 * settings.barrier + 6 * equation.driving_force(self._T0))
+        self._weights = kernel.pack_weights(
             well=4 * m_step * settings.barrier,
             m_pull=m_step * equation.coupling,
             u_pull=u_step * equation.stiffness,
@@ -52,18 +48,17 @@ class StretchStepper:
     def advance(self, temperatures: np.ndarray) -> None:
         gains = self._gain_per_kelvin * (temperatures - self._T0)
         keys = self._noise_keys.random_raw(len(gains))
-        stretch_kernel.advance(
-            self.m, self.u, self._gain_at_T0, gains, keys, self._weights, self._scratch
-        )
+        m, u, gain_at_T0, m_recent, u_recent = self._storage
+        kernel.advance(m, u, gain_at_T0, m_recent, u_recent, self._nz, gains, keys, self._weights)
 
     def fraction(self) -> float:
-        return stretch_kernel.mean(self.m)
+        return min(max(kernel.mean(self._storage[0], self._nz), 0.0), 1.0)
 
     def snapshot(self, temperature: float) -> Snapshot:
         return Snapshot(
             temperature=temperature,
             fraction=self.fraction(),
-            m=self.m.copy(),
+            m=self.m.clip(0, 1),  # The latest kick is not clipped until the next step.
             strains=np.multiply.outer(self._eigenstrains, self.u),
         )
 
@@ -85,11 +80,3 @@ def _time_step(equation: StretchEquation, span: tuple[float, float]) -> float:
             f"settings is {limit:.3g}; leave it unset to have it chosen"
         )
     return settings.time_step
-
-
-def _aligned_zeros(shape: tuple[int, int]) -> np.ndarray:
-    """float32 zeros that start on a cache line, so that vector loads do not straddle two."""
-    size = 4 * math.prod(shape)
-    raw = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -raw.ctypes.data % _CACHE_LINE
-    return raw[start : start + size].view(np.float32).reshape(shape)

@@ -1,0 +1,133 @@
+"""A value of sixteen 32-bit numbers for numba kernels, with arithmetic on all of them at once.
+
+Automatic vectorisation gives up on a stencil that works in place, and the kernel is then eight
+times slower. These are LLVM's generic vectors, which it splits to fit any processor.
+
+Lanes combine with lanes or scalars through + − *, and integer lanes also through ^ and >>.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import extending, types
+from numba.core import cgutils
+from numba.extending import models, overload, register_model
+
+WIDTH = 16
+
+# Callers do not pass the first parameter of an intrinsic, which a type checker cannot know.
+intrinsic: Callable[[Any], Any] = extending.intrinsic
+
+_INTEGERS = ir.VectorType(ir.IntType(32), WIDTH)
+_FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
+
+
+class Lanes(types.Type):
+    def __init__(self, element: types.Type) -> None:
+        self.element = element
+        super().__init__(name=f"Lanes({element})")
+
+
+_REAL, _BITS = Lanes(types.float32), Lanes(types.uint32)
+
+
+@register_model(Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        super().__init__(manager, lanes, _FLOATS if lanes == _REAL else _INTEGERS)
+
+
+def _widen(context: Any, builder: Any, value: Any, given: types.Type, lanes: Lanes) -> Any:
+    """`value` as lanes: a scalar is converted and repeated."""
+    if given == lanes:
+        return value
+    blank = context.get_value_type(lanes)(None)
+    scalar = context.cast(builder, value, given, lanes.element)
+    first = builder.insert_element(blank, scalar, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, blank, _INTEGERS(None))
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    kind = signature.args[0]
+    array = context.make_array(kind)(context, builder, arguments[0])
+    index = [context.cast(builder, arguments[i], signature.args[i], types.intp) for i in (1, 2)]
+    start = cgutils.get_item_pointer(context, builder, kind, array, index)
+    return builder.bitcast(start, _FLOATS.as_pointer())
+
+
+def _holds_rows(array: types.Type) -> bool:
+    return array == types.float32[:, ::1]
+
+
+@intrinsic
+def load(typing: Any, array: Any, row: Any, column: Any) -> Any:
+    """array[row, column : column + WIDTH], with no check of bounds."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments), align=4)
+
+    return (_REAL(array, row, column), emit) if _holds_rows(array) else None
+
+
+@intrinsic
+def store(typing: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
+    """array[row, column : column + WIDTH] = value, with no check of bounds."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[3], _address(context, builder, signature, arguments), align=4)
+
+    return (types.void(array, row, column, _REAL), emit) if _holds_rows(array) else None
+
+
+@intrinsic
+def lane_numbers(typing: Any) -> Any:
+    """The integers from 0 to WIDTH − 1."""
+    return _BITS(), lambda *_: _INTEGERS(list(range(WIDTH)))
+
+
+@intrinsic
+def as_signed(typing: Any, bits: Any) -> Any:
+    """Integer lanes, read as signed numbers and converted to floats."""
+    return _REAL(_BITS), lambda _, builder, __, arguments: builder.sitofp(arguments[0], _FLOATS)
+
+
+@intrinsic
+def clip_to_unit(typing: Any, value: Any, threshold: Any) -> Any:
+    """One where the value is above one, and zero where it is not above the threshold."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes, ones = arguments[0], _FLOATS([1.0] * WIDTH)
+        floor = _widen(context, builder, arguments[1], threshold, _REAL)
+        capped = builder.select(builder.fcmp_ordered("<", lanes, ones), lanes, ones)
+        return builder.select(builder.fcmp_ordered(">", lanes, floor), capped, _FLOATS(None))
+
+    return _REAL(_REAL, threshold), emit
+
+
+def _define(operation: Callable[..., Any], lanes: Lanes, instruction: str) -> None:
+    # "contract" allows fused multiply-adds, but no reordering.
+    flags = ("contract",) if lanes == _REAL else ()
+
+    @intrinsic
+    def apply(typing: Any, left: Any, right: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            operands = zip(arguments, signature.args, strict=True)
+            widened = (_widen(context, builder, *operand, lanes) for operand in operands)
+            return getattr(builder, instruction)(*widened, flags=flags)
+
+        return lanes(left, right), emit
+
+    @overload(operation, strict=False, jit_options={"forceinline": True})
+    def choose(left: Any, right: Any) -> Any:
+        return (lambda left, right: apply(left, right)) if lanes in (left, right) else None
+
+
+_define(operator.add, _REAL, "fadd")
+_define(operator.sub, _REAL, "fsub")
+_define(operator.mul, _REAL, "fmul")
+_define(operator.add, _BITS, "add")
+_define(operator.mul, _BITS, "mul")
+_define(operator.xor, _BITS, "xor")
+_define(operator.rshift, _BITS, "lshr")
