@@ -1,0 +1,39 @@
+defaults:
+  - _self_
+  - data: public
+  - holdout: default
+  - gate: paper
+  - family:
+      - extra_trees
+      - random_forest
+      - gradient_boosting
+      - xgboost
+      - ridge
+      - gaussian_process
+      - logistic
+  - target: T0
+  - apfc: published
+  - study: default
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+root: .          # the workspace: data/, mlflow.db, mlruns/ and results/ live here
+seed: 0          # of the search. The folds have no seed to choose.
+jobs: -1         # processes; -1 uses every core
+recipe: default  # which of the target's recipes is fitted without -m
+
+folds:
+  count: 5
+  repeats: 2
+
+search:
+  trials: null       # null takes each target's own number
+  random_share: 0.7  # of the trials, before the TPE sampler takes over
+  members: 3         # the winner is the average of at most this many trials
+
+hydra:
+  output_subdir: null
+  run:
+    dir: .martensia/hydra
+  sweep:
+    dir: .martensia/hydra

@@ -1,0 +1,3 @@
+synthetic: false
+# A folder that is tried before the public addresses.
+mirror: ${oc.env:MARTENSIA_MIRROR,null}

@@ -1,0 +1,6 @@
+# @package families.random_forest
+estimator: sklearn.ensemble.RandomForestRegressor
+params: {n_estimators: 60, random_state: 0}
+space:
+  max_features: {low: 2, high: 40, log: true}
+  min_samples_leaf: {low: 1, high: 4}

@@ -1,0 +1,81 @@
+"""Compose `conf/` with Hydra into typed settings."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+
+import hydra
+from hydra.core.config_search_path import ConfigSearchPath
+from hydra.core.config_store import ConfigStore
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.plugins import Plugins
+from hydra.errors import HydraException, MissingConfigException
+from hydra.plugins.search_path_plugin import SearchPathPlugin
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+from pydantic import TypeAdapter, ValidationError
+
+from martensia.errors import MartensiaError
+from martensia.physics.apfc.settings import CycleSettings
+from martensia.workflows.settings import Settings
+
+_PACKAGE = Path(__file__).parents[1]
+# A checkout keeps conf/ at its top, and a wheel inside the package.
+PACKAGED_CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
+_SETTINGS = TypeAdapter(Settings)
+
+
+class WorkspaceFirst(SearchPathPlugin):
+    """A file in ./conf wins over the packaged file of the same name."""
+
+    def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
+        if (own := Path.cwd() / "conf").is_dir():
+            search_path.prepend("workspace", f"file://{own}")
+
+
+Plugins.instance().register(WorkspaceFirst)
+ConfigStore.instance().store(group="apfc", name="published", node=asdict(CycleSettings()))
+
+
+def load_settings(*overrides: str) -> Settings:
+    """The settings with Hydra overrides applied, as in `load_settings("target=H", "seed=1")`."""
+    try:
+        with hydra.initialize_config_dir(str(PACKAGED_CONF), version_base="1.3"):
+            return _typed(hydra.compose("config", list(overrides)))
+    except HydraException as error:
+        raise _one_line(error) from error
+
+
+def run_jobs(job: Callable[[Settings, bool], None]) -> None:
+    """Hand the command line to Hydra. `job` learns whether it is part of a sweep."""
+
+    @hydra.main(str(PACKAGED_CONF), "config", version_base="1.3")
+    def main(config: DictConfig) -> None:
+        job(_typed(config), HydraConfig.get().mode == RunMode.MULTIRUN)
+
+    # Hydra takes overrides only in one unbroken row, so the flag goes in front of them.
+    sys.argv[1:] = sorted(sys.argv[1:], key=lambda word: word not in ("-m", "--multirun"))
+    try:
+        main()
+    except HydraException as error:
+        raise _one_line(error) from error
+
+
+def _typed(config: DictConfig) -> Settings:
+    try:
+        return _SETTINGS.validate_python(OmegaConf.to_container(config, resolve=True))
+    except OmegaConfBaseException as error:
+        raise _one_line(error) from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise MartensiaError(f"{place}: {first['msg'].removeprefix('Value error, ')}") from error
+
+
+def _one_line(error: Exception) -> MartensiaError:
+    if isinstance(error, MissingConfigException) and error.options and error.missing_cfg_file:
+        group, _, name = error.missing_cfg_file.rpartition("/")
+        return MartensiaError(f"unknown {group} {name} (known: {', '.join(error.options)})")
+    return MartensiaError(str(error).splitlines()[0])

@@ -1,0 +1,1 @@
+"""Sources, curation, hold-out and the tables that targets learn from."""

@@ -1,0 +1,134 @@
+"""From the sources' rows to three clean tables, with a reason for everything left out."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from martensia.alloys.elements import SYMBOLS
+from martensia.datasets import readers
+from martensia.datasets.dataset import TEMPERATURES, TREATMENT, Dataset
+from martensia.physics.crystallography.cell import principal_stretches
+
+TABLES = ("temperatures", "structure", "moduli")
+ORIGIN = ["source", "line", "reference"]
+CELL = ["a0", "a", "b", "c", "beta"]
+STRETCHES = ["lambda1", "lambda2", "lambda3"]
+CONDITIONS = ["stress", "cycle", *TREATMENT]
+NON_METALS = "H He B C N O F Ne Si P S Cl Ar Ge As Se Br Kr Sb Te I Xe Po At Rn"
+METALS = frozenset(SYMBOLS) - frozenset(NON_METALS.split())
+
+
+@dataclass
+class Curated:
+    """The kept rows of each table, and one line for each row that was dropped or mended."""
+
+    tables: dict[str, Dataset] = field(default_factory=dict)
+    changes: list[pd.DataFrame] = field(default_factory=list)
+
+    def drop(self, table: str, rows: pd.Series, reason: str) -> None:
+        self.note(table, rows, "dropped", reason)
+        self.tables[table] = self.tables[table].take(~np.asarray(rows))
+
+    def blank(self, table: str, rows: pd.Series, columns: list[str], reason: str) -> None:
+        self.note(table, rows, "mended", reason)
+        self.tables[table].records.loc[rows, columns] = np.nan
+
+    def note(self, table: str, rows: pd.Series, action: str, reason: str) -> None:
+        chosen = self.tables[table].take(rows)
+        self.changes.append(
+            chosen.records[["source", "line"]].assign(
+                alloy=chosen.alloys, table=table, action=action, reason=reason
+            )
+        )
+
+
+def read_public(raw: Path) -> list[Dataset]:
+    return [
+        readers.read_catboost(raw),
+        readers.read_phase_compatibility(raw),
+        readers.read_xjtu(raw),
+        readers.read_matbench(raw),
+    ]
+
+
+def curate(sources: list[Dataset]) -> Curated:
+    """Sort the sources into tables by the columns they have, and clean each table."""
+    curated = Curated()
+    for table, measured, extra, clean in (
+        ("temperatures", [*TEMPERATURES, "H", "latent_heat"], CONDITIONS, _clean_temperatures),
+        ("structure", [*CELL, "lambda2", "product"], readers.TABLE_STATISTICS, _clean_structure),
+        ("moduli", ["K", "G"], [], _clean_moduli),
+    ):
+        rows = Dataset.concat(
+            [part for part in sources if part.records.columns.isin(measured).any()]
+        )
+        records = rows.records.reindex(columns=[*ORIGIN, *measured, *extra])
+        curated.tables[table] = Dataset(rows.fractions, records)
+        curated.drop(table, records[measured].isna().all(axis=1), "nothing measured for this table")
+        clean(curated, table)
+    return curated
+
+
+def _clean_temperatures(curated: Curated, table: str) -> None:
+    def amount(symbol: str) -> pd.Series:
+        return curated.tables[table].fractions.reindex(columns=[symbol], fill_value=0.0)[symbol]
+
+    titanium_group = amount("Ti") + amount("Zr") + amount("Hf")
+    curated.drop(table, titanium_group == 0, "no Ti, Zr or Hf: not a B2 parent of this family")
+
+    data = curated.tables[table]
+    same = data.records[[*TEMPERATURES, "H", "latent_heat", *CONDITIONS]].assign(alloy=data.alloys)
+    curated.drop(table, same.duplicated(), "repeats an earlier row")
+
+    data = curated.tables[table]
+    same = data.records[[*TEMPERATURES, "stress"]].round(2).assign(alloy=data.alloys)
+    first_source = data.records["source"].groupby([same[name] for name in same]).transform("first")
+    copied = first_source.notna() & (first_source != data.records["source"])
+    curated.drop(table, copied, "repeats a row of another source")
+
+    rows = curated.tables[table].records
+    curated.drop(table, (rows.Mf > rows.Ms) | (rows.As > rows.Af), "Mf above Ms, or As above Af")
+
+    rows = curated.tables[table].records
+    aged_nickel_rich = (amount("Ni") > 0.5) & (rows.anneal_temperature < 800)
+    narrow = (rows.As + rows.Af - rows.Ms - rows.Mf) / 2 < 12
+    r_phase = aged_nickel_rich & narrow & (rows.latent_heat <= 7)
+    curated.drop(table, r_phase, "aged, Ni-rich, little heat and hysteresis: probably the R phase")
+
+    rows = curated.tables[table].records
+    curated.blank(table, rows.latent_heat > 50, ["latent_heat"], "latent heat above 50 J/g removed")
+    rows["T0"] = rows[TEMPERATURES].mean(axis=1, skipna=False)
+    rows["H"] = (rows.Af - rows.Ms).fillna(rows.H)
+    rows["width"] = (rows.Ms - rows.Mf + rows.Af - rows.As) / 2
+
+
+def _clean_structure(curated: Curated, table: str) -> None:
+    rows = curated.tables[table].records
+    axes = rows[["a", "b", "c"]].dropna()
+    shuffled = (np.diff(axes) < 0).any(axis=1)
+    curated.note(table, rows.index.isin(axes.index[shuffled]), "mended", "axes sorted to a < b < c")
+    rows.loc[axes.index, ["a", "b", "c"]] = np.sort(axes)
+
+    cells = rows[CELL].dropna()
+    rows.loc[cells.index, STRETCHES] = principal_stretches(*cells.to_numpy(float).T)
+    rows.loc[rows["product"].isna() & rows.beta.notna(), "product"] = pd.Series(
+        np.where(rows.beta == 90, "B19", "B19'")
+    )
+    volume_change = (rows[STRETCHES].prod(axis=1, skipna=False) - 1).abs()
+    curated.blank(
+        table,
+        volume_change > 0.1,
+        ["a", "b", "c", "beta", *STRETCHES],
+        "cell removed: its volume differs from the parent's by over 10%",
+    )
+
+
+def _clean_moduli(curated: Curated, table: str) -> None:
+    fractions = curated.tables[table].fractions
+    curated.drop(
+        table, fractions.drop(columns=METALS, errors="ignore").any(axis=1), "not all metal"
+    )
+    rows = curated.tables[table].records
+    curated.drop(table, (rows.K <= 1) | (rows.G <= 1), "a modulus of 1 GPa or less")

@@ -1,0 +1,26 @@
+"""Which alloys a blind study may not see."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from martensia.alloys.fractions import system_name
+
+
+@dataclass(frozen=True, kw_only=True)
+class Holdout:
+    """Alloys that hold all elements of `system` and at most `margin` at.% of others."""
+
+    system: str
+    margin: float = 1.0
+
+    @property
+    def elements(self) -> list[str]:
+        return system_name(self.system).split("-")
+
+    def covers(self, fractions: pd.DataFrame) -> NDArray[np.bool_]:
+        own = fractions.reindex(columns=self.elements, fill_value=0.0)
+        others = 100 * (1 - own.sum(axis=1))
+        return ((own > 0).all(axis=1) & (others <= self.margin + 1e-6)).to_numpy()

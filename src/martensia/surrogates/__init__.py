@@ -1,0 +1,1 @@
+"""Tabular model families and their portable form."""

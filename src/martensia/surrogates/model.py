@@ -1,0 +1,83 @@
+"""A model as it is registered and shipped: surrogates, domain, intervals and provenance."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from martensia.errors import MartensiaError
+from martensia.surrogates import storage
+from martensia.surrogates.intervals import Growth, Intervals
+from martensia.surrogates.predictors import Array, Kernel, Linear, Trees
+from martensia.surrogates.surrogate import (
+    Alloys,
+    Described,
+    Fractions,
+    Recovered,
+    Stacked,
+    Surrogate,
+)
+from martensia.validation.domain import Domain
+from martensia.validation.gate import Check, Verdict
+
+Bounds = tuple[float | None, float | None]
+
+
+def averaged(predictions: list[Array], bounds: Bounds) -> Array:
+    """How members' predictions become the model's, in validation and in use alike."""
+    return np.clip(sum(predictions) / len(predictions), *bounds)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Model:
+    """The mean of `members`. With two `classes`, it predicts the probability of the second.
+
+    Attributes:
+        recipe: The members, in words.
+        is_median: It stands in for a model that the gate rejected.
+        scores, verdict: Of the search's outer folds.
+        holdout: The system that the search did not see. Only a blind fit also lacks it.
+        data_digest: Of the rows that this fit was made from.
+        benchmark: Names the rows and folds behind `scores`. Equal names make scores comparable.
+    """
+
+    target: str
+    table: str
+    members: tuple[Surrogate, ...]
+    bounds: Bounds
+    classes: tuple[str, ...]
+    domain: Domain
+    intervals: Intervals | None
+    recipe: str
+    is_median: bool
+    scores: dict[str, float]
+    verdict: Verdict
+    holdout: dict[str, Any]
+    blind: bool
+    synthetic: bool
+    data_digest: str
+    benchmark: str
+
+    def predict(self, alloys: Alloys) -> Array:
+        return averaged([member.predict(alloys) for member in self.members], self.bounds)
+
+    def labels(self, probability: Array) -> np.ndarray:
+        names = np.array(self.classes, dtype=object)[(probability >= 0.5).astype(int)]
+        return np.where(np.isnan(probability), np.array(None), names)
+
+    @property
+    def error(self) -> float:
+        """The one score by which models of a target are ranked. Lower is better."""
+        return 1 - self.scores["balanced_accuracy"] if self.classes else self.scores["mae"]
+
+    def save(self, path: Path) -> None:
+        storage.save(path, self)
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        parts = (Surrogate, Described, Fractions, Recovered, Stacked, Linear, Trees, Kernel)
+        model = storage.load(Path(path), (cls, Domain, Intervals, Growth, Verdict, Check, *parts))
+        if not isinstance(model, cls):
+            raise MartensiaError(f"{path} is not a martensia model")
+        return model

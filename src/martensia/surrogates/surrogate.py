@@ -1,0 +1,110 @@
+"""A fitted surrogate: its inputs, and the predictor that reads them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from martensia.alloys import descriptors
+from martensia.alloys.sublattice import sublattice_descriptors
+from martensia.surrogates.predictors import Array, Linear, Predictor
+
+Block = tuple[Array, list[str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Alloys:
+    """What a prediction is asked for. Descriptors are computed once and shared between models."""
+
+    fractions: pd.DataFrame
+    conditions: pd.DataFrame | None = None
+    _blocks: dict[str, Block] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.fractions)
+
+    def amounts(self, elements: tuple[str, ...]) -> Array:
+        return self.fractions.reindex(columns=list(elements), fill_value=0.0).to_numpy()
+
+    def describe(self, name: str) -> Block:
+        if name not in self._blocks:
+            self._blocks[name] = DESCRIPTORS[name](self)
+        return self._blocks[name]
+
+
+def _labelled(table: pd.DataFrame) -> Block:
+    return table.to_numpy(dtype=float), list(table.columns)
+
+
+# Descriptor sets with nothing to fit.
+DESCRIPTORS: dict[str, Callable[[Alloys], Block]] = {
+    "compact": lambda alloys: (
+        descriptors.compact_statistics(alloys.fractions),
+        descriptors.compact_labels(),
+    ),
+    "jarvis": lambda alloys: (
+        descriptors.jarvis_statistics(alloys.fractions),
+        descriptors.jarvis_labels(),
+    ),
+    "sublattice": lambda alloys: _labelled(sublattice_descriptors(alloys.fractions)),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Described:
+    name: str
+
+    def __call__(self, alloys: Alloys) -> Block:
+        return alloys.describe(self.name)
+
+
+@dataclass(frozen=True, eq=False)
+class Fractions:
+    elements: tuple[str, ...]
+
+    def __call__(self, alloys: Alloys) -> Block:
+        return alloys.amounts(self.elements), list(self.elements)
+
+
+@dataclass(frozen=True, eq=False)
+class Recovered:
+    """A table's composition statistics, from element constants found by least squares."""
+
+    elements: tuple[str, ...]
+    statistics: dict[str, Linear]
+
+    def __call__(self, alloys: Alloys) -> Block:
+        amounts = np.ascontiguousarray(alloys.amounts(self.elements))
+        columns = [statistic(amounts) for statistic in self.statistics.values()]
+        return np.column_stack(columns), list(self.statistics)
+
+
+@dataclass(frozen=True, eq=False)
+class Stacked:
+    """Predictions of other quantities."""
+
+    surrogates: dict[str, "Surrogate"]
+
+    def __call__(self, alloys: Alloys) -> Block:
+        columns = [surrogate.predict(alloys) for surrogate in self.surrogates.values()]
+        return np.column_stack(columns), [f"predicted {name}" for name in self.surrogates]
+
+
+Source = Described | Fractions | Recovered | Stacked
+
+
+@dataclass(frozen=True, eq=False)
+class Surrogate:
+    sources: tuple[Source, ...]
+    predictor: Predictor
+
+    def inputs(self, alloys: Alloys) -> Block:
+        blocks = [source(alloys) for source in self.sources]
+        values = np.hstack([np.empty((len(alloys), 0)), *(block[0] for block in blocks)])
+        return np.ascontiguousarray(values), [label for block in blocks for label in block[1]]
+
+    def predict(self, alloys: Alloys) -> Array:
+        """NaN for an alloy that has no value of some input."""
+        inputs = self.inputs(alloys)[0]
+        return np.where(np.isnan(inputs).any(axis=1), np.nan, self.predictor(inputs))

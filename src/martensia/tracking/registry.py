@@ -1,0 +1,148 @@
+"""Model versions, and the rule for which of them an alias points to."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+from mlflow import pyfunc
+from mlflow.entities.model_registry import ModelVersion
+from mlflow.exceptions import MlflowException
+
+from martensia import __version__
+from martensia.digests import file_digest
+from martensia.errors import MartensiaError
+from martensia.files import replacing
+from martensia.surrogates.model import Model
+from martensia.tracking.runs import Run, Tracker
+from martensia.tracking.store import all_pages
+
+_FILE = "model.npz"
+
+
+@dataclass(frozen=True)
+class Version:
+    """`tags` hold the lineage: target, alias, verdict, data and their runs."""
+
+    name: str
+    number: int
+    run_id: str
+    tags: dict[str, str]
+
+    @classmethod
+    def of(cls, version: ModelVersion) -> "Version":
+        return cls(version.name, int(version.version), version.run_id, dict(version.tags))
+
+    @property
+    def link(self) -> str:
+        return f"[{self.name} version {self.number}](#/models/{self.name}/versions/{self.number})"
+
+
+def registered_name(model: Model) -> str:
+    """Medians and synthetic models have names of their own, so they displace no real model."""
+    return "synthetic-" * model.synthetic + model.target + "-median" * model.is_median
+
+
+class Registry:
+    def __init__(self, tracker: Tracker) -> None:
+        self._client = tracker.client
+        self._workspace = tracker.workspace
+
+    def register(self, model: Model, run: Run, lineage: dict[str, str], about: str) -> Version:
+        """Store a model under its search's run. A second call returns the first call's version."""
+        name, alias = registered_name(model), "blind" if model.blind else "champion"
+        with FileLock(self._workspace.lock("registry")):
+            for version in self.versions(f"name = '{name}' and run_id = '{run.id}'"):
+                if version.tags["alias"] == alias:
+                    return version
+            checksum = self._upload(model, run, alias)
+            try:
+                self._client.create_registered_model(name)
+            except MlflowException as error:
+                if error.error_code != "RESOURCE_ALREADY_EXISTS":
+                    raise
+            tags = lineage | {
+                "target": model.target,
+                "alias": alias,
+                "recipe": model.recipe,
+                "verdict": str(model.verdict),
+                "error": repr(model.error),
+                "benchmark": model.benchmark,
+                "data_digest": model.data_digest,
+                "file_digest": checksum,
+            }
+            source = f"{self._client.get_run(run.id).info.artifact_uri}/{alias}"
+            created = self._client.create_model_version(name, source, run.id, tags, None, about)
+            return Version.of(created)
+
+    def promote(self, version: Version) -> str:
+        """Point the alias at `version` unless that would be a step back. Says what happened."""
+        with FileLock(self._workspace.lock("registry")):
+            holder = self.holder(version.name, version.tags["alias"])
+            if holder and holder.number == version.number:
+                return "promoted"
+            if holder and holder.tags["data_digest"] == version.tags["data_digest"]:
+                if holder.tags["benchmark"] != version.tags["benchmark"]:
+                    return f"version {holder.number} stays: it was scored on other folds"
+                if float(holder.tags["error"]) <= float(version.tags["error"]):
+                    return f"version {holder.number} stays: it is no worse on the same data"
+            self.point(version)
+            return "promoted"
+
+    def point(self, version: Version) -> None:
+        """Move the alias, and note where it was so that the move can be taken back."""
+        alias, number = version.tags["alias"], str(version.number)
+        holder = self.holder(version.name, alias)
+        if holder and holder.number != version.number:
+            self._client.set_model_version_tag(version.name, number, "displaced", holder.number)
+        self._client.set_registered_model_alias(version.name, alias, number)
+
+    def holder(self, name: str, alias: str) -> Version | None:
+        for model in self._client.search_registered_models(f"name = '{name}'"):
+            if alias in model.aliases:
+                return Version.of(self._client.get_model_version(name, model.aliases[alias]))
+        return None
+
+    def holders(self, alias: str) -> list[Version]:
+        """Every martensia model that has the alias."""
+        found = [
+            Version.of(self._client.get_model_version(model.name, model.aliases[alias]))
+            for model in all_pages(self._client.search_registered_models)
+            if alias in model.aliases
+        ]
+        return [version for version in found if "file_digest" in version.tags]
+
+    def versions(self, query: str = "") -> list[Version]:
+        found = map(Version.of, all_pages(self._client.search_model_versions, query))
+        return [version for version in found if "file_digest" in version.tags]
+
+    def file(self, version: Version) -> Path:
+        """A local copy of the model, checked against the digest that it was registered with."""
+        expected = version.tags["file_digest"]
+        copy = self._workspace.cache / "models" / f"{expected}.npz"
+        if copy.exists() and file_digest(copy) == expected:
+            return copy
+        problem = f"the file of {version.name} version {version.number} is damaged or missing"
+        artifact = f"{version.tags['alias']}/data/{_FILE}"
+        with replacing(copy) as temporary, tempfile.TemporaryDirectory() as folder:
+            try:
+                fetched = Path(self._client.download_artifacts(version.run_id, artifact, folder))
+            except (MlflowException, OSError) as error:
+                raise MartensiaError(problem) from error
+            if file_digest(fetched) != expected:
+                raise MartensiaError(problem)
+            temporary.write_bytes(fetched.read_bytes())
+        return copy
+
+    def _upload(self, model: Model, run: Run, alias: str) -> str:
+        with tempfile.TemporaryDirectory() as folder:
+            model.save(file := Path(folder) / _FILE)
+            pyfunc.save_model(
+                str(packed := Path(folder) / alias),
+                loader_module="martensia.tracking.pyfunc",
+                data_path=str(file),
+                # Stating these spares MLflow six seconds of guessing.
+                pip_requirements=[f"martensia>={__version__}"],
+            )
+            self._client.log_artifacts(run.id, str(packed), alias)
+            return file_digest(file)

@@ -1,0 +1,1 @@
+"""Folds, metrics, applicability domain and the gate."""

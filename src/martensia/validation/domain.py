@@ -1,0 +1,99 @@
+"""The applicability domain: how far an alloy is from those that a model has seen."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numba import njit
+from numpy.typing import NDArray
+
+from martensia.alloys.fractions import ordered_values, systems
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """Where each of some alloys lies against a domain."""
+
+    distance: NDArray[np.float64]
+    nearest: NDArray[np.intp]
+    known_system: NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Domain:
+    """Distances are Euclidean in atomic fractions.
+
+    `radius` is the 95th percentile of each training row's distance to another system.
+    """
+
+    elements: tuple[str, ...]
+    compositions: NDArray[np.float64]
+    radius: float
+
+    @classmethod
+    def around(cls, fractions: pd.DataFrame) -> Self:
+        elements, rows = ordered_values(fractions.loc[:, fractions.any()])
+        codes = pd.factorize(systems(fractions))[0]
+        to_other_system = np.empty(len(rows))
+        for code in range(codes.max() + 1):
+            own = codes == code
+            to_other_system[own] = nearest_rows(rows[own], rows[~own])[0]
+        radius = np.percentile(to_other_system, 95) if codes.max() else 0.0
+        return cls(tuple(elements), np.unique(rows, axis=0), float(radius))
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.compositions, columns=list(self.elements))
+
+    def place(self, fractions: pd.DataFrame) -> Placement:
+        return place(fractions, self.frame)
+
+    def unseen_elements(self, fractions: pd.DataFrame) -> pd.DataFrame:
+        """The amounts of elements that no training alloy holds."""
+        return fractions.drop(columns=list(self.elements), errors="ignore")
+
+    def ratio(self, fractions: pd.DataFrame) -> NDArray[np.float64]:
+        """Distance over radius: inside at 1 or less. An element never seen is always outside."""
+        outside = self.unseen_elements(fractions).any(axis=1).to_numpy() | (self.radius == 0)
+        return np.where(outside, np.inf, self.place(fractions).distance / (self.radius or 1))
+
+
+def place(fractions: pd.DataFrame, training: pd.DataFrame) -> Placement:
+    elements = fractions.columns.union(training.columns)
+    asked, seen = (
+        ordered_values(frame.reindex(columns=elements))[1] for frame in (fractions, training)
+    )
+    distance, nearest = nearest_rows(asked, seen)
+    known = pd.Index(systems(fractions)).isin(systems(training))
+    return Placement(distance, nearest, known)
+
+
+@njit(cache=True, nogil=True)
+def nearest_rows(
+    asked: NDArray[np.float64], seen: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+    """Distance to, and index of, the nearest row. Alloys are sparse, so zeros are skipped."""
+    distance, nearest = np.full(len(asked), np.inf), np.zeros(len(asked), np.intp)
+    if len(seen) == 0:
+        return distance, nearest
+    columns = np.ascontiguousarray(seen.T)
+    norms = np.zeros(len(seen))
+    for column in columns:
+        norms += column * column
+    squares = np.empty(len(seen))
+    for row in range(len(asked)):
+        for k in range(len(seen)):
+            squares[k] = norms[k]
+        for element in range(asked.shape[1]):
+            amount, column = asked[row, element], columns[element]
+            if amount > 0:
+                for k in range(len(seen)):
+                    squares[k] += amount * (amount - 2 * column[k])
+        best, least = 0, np.inf
+        for k in range(len(seen)):
+            if squares[k] < least:
+                best, least = k, squares[k]
+        distance[row], nearest[row] = np.sqrt(max(least, 0.0)), best
+    return distance, nearest

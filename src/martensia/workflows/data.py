@@ -1,0 +1,77 @@
+"""Fetch, curate and split the data."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+from filelock import FileLock
+
+from martensia.datasets import demo, sources
+from martensia.datasets.card import write_card
+from martensia.datasets.curation import TABLES, curate, read_public
+from martensia.datasets.dataset import Dataset
+from martensia.datasets.holdout import Holdout
+from martensia.digests import code_digest, digest
+from martensia.errors import MartensiaError
+from martensia.files import write_text
+from martensia.workflows.settings import Settings
+
+
+@dataclass(frozen=True)
+class Tables:
+    """The curated tables, whole and split by the hold-out."""
+
+    whole: dict[str, Dataset]
+    holdout: Holdout
+
+    def table(self, name: str) -> Dataset:
+        if name not in self.whole:
+            raise MartensiaError(f"unknown table {name} (known: {', '.join(self.whole)})")
+        return self.whole[name]
+
+    def blind(self, name: str) -> Dataset:
+        return self.table(name).take(~self.holdout.covers(self.table(name).fractions))
+
+    def held_out(self, name: str) -> Dataset:
+        return self.table(name).take(self.holdout.covers(self.table(name).fractions))
+
+    def centroid(self) -> pd.DataFrame:
+        """The mean of the held-out system's compositions, in any table."""
+        held = Dataset.concat([self.held_out(name) for name in self.whole])
+        own = held.take(held.systems == "-".join(self.holdout.elements))
+        if not len(own):
+            raise MartensiaError(f"the data has no alloy of the system {self.holdout.system}")
+        return own.fractions.groupby(own.alloys).first().mean().to_frame().T
+
+
+def fetch_sources(settings: Settings) -> None:
+    with FileLock(settings.workspace.lock("fetch")):
+        sources.fetch(settings.workspace.raw, settings.data.mirror)
+
+
+def load_tables(settings: Settings) -> Tables:
+    """Fetch and curate first if the tables are missing or out of date."""
+    workspace, synthetic = settings.workspace, settings.data.synthetic
+    folder = workspace.curated(synthetic=synthetic)
+    stamp = folder / "inputs.txt"
+    inputs = digest(sources.pinned_sources(), code_digest("datasets/*.py"))
+    with FileLock(workspace.lock("curate")):
+        if not stamp.exists() or stamp.read_text("utf-8") != inputs:
+            if not synthetic:
+                fetch_sources(settings)
+            curated = curate(demo.generate() if synthetic else read_public(workspace.raw))
+            stamp.unlink(missing_ok=True)
+            for name, table in curated.tables.items():
+                table.save(folder / f"{name}.csv")
+            write_card(curated, folder)
+            write_text(stamp, inputs)
+        whole = {name: Dataset.load(folder / f"{name}.csv") for name in TABLES}
+    return Tables(whole, settings.holdout)
+
+
+def write_split(settings: Settings) -> None:
+    """The record, for DVC, of what a blind fit sees and of what it does not."""
+    tables = load_tables(settings)
+    folder = settings.workspace.split(synthetic=settings.data.synthetic)
+    for name in tables.whole:
+        tables.blind(name).save(folder / "training" / f"{name}.csv")
+        tables.held_out(name).save(folder / "holdout" / f"{name}.csv")

@@ -1,0 +1,114 @@
+"""The configuration, typed. `conf/` holds the values."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from martensia.datasets.holdout import Holdout
+from martensia.datasets.views import View
+from martensia.errors import MartensiaError
+from martensia.physics.apfc.settings import CycleSettings
+from martensia.surrogates.recipe import Family, Recipe
+from martensia.validation.gate import Gate
+from martensia.workspace import Workspace
+
+
+@dataclass(frozen=True, kw_only=True)
+class Target:
+    """What to learn, and what to try.
+
+    Attributes:
+        bounds: Predictions are cut to these.
+        group_by: What a fold keeps together.
+        recipes: `paper` is the baseline of every result, and `default` is fitted without a search.
+        starts: Names of the recipes that a search tries first.
+        candidates: Family → the descriptor sets that a search may pair it with.
+        rows: The choices of a recipe's `rows`.
+        stack: The recipes behind `stacked` inputs in a search.
+        kilobytes: The most that the winner's arrays may take before compression.
+    """
+
+    name: str
+    data: View
+    gate: str = "regression"
+    bounds: tuple[float | None, float | None] = (None, None)
+    group_by: Literal["systems", "alloys"] = "systems"
+    recipes: dict[str, Recipe]
+    starts: tuple[str, ...] = ("default",)
+    candidates: dict[str, tuple[str, ...]]
+    rows: tuple[Literal["scored", "all"], ...] = ("scored",)
+    stack: dict[str, Recipe] = field(default_factory=dict)
+    trials: int
+    kilobytes: int = 700
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[A-Za-z]\w*", self.name, re.ASCII):
+            raise MartensiaError(f"a target's name takes letters, digits and _, not {self.name!r}")
+
+    def recipe(self, name: str) -> Recipe:
+        if name not in self.recipes:
+            known = ", ".join(self.recipes)
+            raise MartensiaError(f"{self.name} has no recipe {name} (known: {known})")
+        return self.recipes[name]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataSettings:
+    synthetic: bool
+    mirror: Path | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class FoldSettings:
+    count: int
+    repeats: int
+
+    def __post_init__(self) -> None:
+        if self.count < 3 or self.repeats < 1:
+            raise MartensiaError("nested folds need a count of 3 or more, and at least one repeat")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchSettings:
+    """`trials` replaces each target's own number. The winner averages up to `members` trials."""
+
+    trials: int | None
+    random_share: float
+    members: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudySettings:
+    """The blind study: its alloy, published figures for it, and a line in composition."""
+
+    alloy: str
+    targets: tuple[str, ...]
+    published: dict[str, float]
+    published_simulation: dict[str, float]
+    scan_element: str
+    scan_balance: str
+    scan_amounts: tuple[float, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
+
+    root: Path
+    seed: int
+    jobs: int
+    recipe: str
+    data: DataSettings
+    holdout: Holdout
+    folds: FoldSettings
+    search: SearchSettings
+    gate: dict[str, Gate]
+    families: dict[str, Family]
+    target: Target
+    apfc: CycleSettings
+    study: StudySettings
+
+    @property
+    def workspace(self) -> Workspace:
+        return Workspace(self.root)
