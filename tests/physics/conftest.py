@@ -3,6 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from martensia.physics.apfc import CycleSettings
+from martensia.physics.apfc.stretch_equation import StretchEquation
+from martensia.physics.apfc.stretch_stepper import StretchStepper
 from martensia.physics.theta import Theta
 
 
@@ -24,9 +27,6 @@ def theta():
 @pytest.fixture
 def make_stepper(theta):
     """Builds a stepper with no disorder, and no noise or strain coupling unless asked for."""
-    from martensia.physics.apfc import CycleSettings
-    from martensia.physics.apfc.stretch_equation import StretchEquation
-    from martensia.physics.apfc.stretch_stepper import StretchStepper
 
     def make(*, coupled=False, **overrides):
         alloy = theta if coupled else replace(theta, lambda1=1, lambda2=1, lambda3=1)
