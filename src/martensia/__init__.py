@@ -1,3 +1,27 @@
 """Learn material models from data and carry them across scales, with every step tracked."""
 
+from importlib import import_module
+from typing import Any
+
 __version__ = "0.1.0"
+
+# Each name is imported on first use, so that a command loads only the libraries it needs.
+_HOMES = {
+    "CycleSettings": "physics.apfc",
+    "MartensiaError": "errors",
+    "Theta": "physics.theta",
+    "Workspace": "workspace",
+    "load_models": "workflows.models",
+    "load_settings": "cli.config",
+    "load_tables": "workflows.data",
+    "predict": "workflows.prediction",
+    "simulate": "workflows.simulation",
+    "train": "workflows.training",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'martensia' has no attribute {name!r}")
+    return getattr(import_module(f"martensia.{_HOMES[name]}"), name)

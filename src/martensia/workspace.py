@@ -47,6 +47,9 @@ class Workspace:
         """A tracking server or database that takes the place of the local store."""
         return os.environ.get("MLFLOW_TRACKING_URI") or None
 
+    def model_copy(self, file_digest: str) -> Path:
+        return self.cache / "models" / f"{file_digest}.npz"
+
     def lock(self, name: str) -> Path:
         self.cache.mkdir(parents=True, exist_ok=True)
         return self.cache / f"{name}.lock"

@@ -99,7 +99,8 @@ def test_small_job_skips_numba_and_gives_the_compiled_numbers(describe, rows, mo
     frame = random_alloys(1000)
     compiled = describe(frame)[:rows]
     monkeypatch.delitem(sys.modules, "numba")
-    monkeypatch.delattr("martensia.alloys.descriptors._compiled_fill")
+    monkeypatch.delattr("martensia.compiled._jit")
+    monkeypatch.setattr("martensia.compiled._interpreted", 0)
     np.testing.assert_array_equal(describe(frame[:rows]), compiled)
 
 

@@ -10,8 +10,7 @@ A gap in a table gives NaN in that property's columns for the rows that hold the
 """
 
 import math
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -19,6 +18,7 @@ import pandas as pd
 
 from martensia.alloys.elements import element_table, jarvis_table
 from martensia.alloys.fractions import ordered_values
+from martensia.compiled import compiled
 from martensia.errors import MartensiaError
 
 KINDS = ("mean", "spread", "deviation", "range", "maximum", "minimum", "main")
@@ -26,9 +26,6 @@ _MEAN, _SPREAD, _DEVIATION, _RANGE, _MAXIMUM, _MINIMUM, _MAIN, _ENTROPY, _COUNT 
 
 # An element fades into the extremes and the count between 0 and this fraction (0.05 at.%).
 TRACE = 5e-4
-
-# Up to this many rows times properties, plain Python finishes before numba could have loaded.
-_SMALL_JOB = 5000
 
 COMPACT_PROPERTIES = (
     "Number",
@@ -103,17 +100,9 @@ def _evaluate(frame: pd.DataFrame, table: pd.DataFrame, plan: np.ndarray) -> np.
     properties = table.reindex(symbols).to_numpy(dtype=float).take(needed, axis=1)
     result = np.empty((len(frame), len(plan)))
     if result.size:
-        interpret = len(frame) * len(needed) <= _SMALL_JOB and "numba" not in sys.modules
         picks = (plan[:, 0] * len(needed) + position).astype(np.uint64)
-        (_fill if interpret else _compiled_fill())(fractions, properties, picks, result)
+        compiled(_fill, steps=30 * len(frame) * len(needed))(fractions, properties, picks, result)
     return result
-
-
-@cache
-def _compiled_fill() -> Callable[..., None]:
-    from numba import njit
-
-    return njit(cache=True, nogil=True)(_fill)
 
 
 def _fill(

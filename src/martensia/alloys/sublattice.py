@@ -10,35 +10,37 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from martensia.alloys.descriptors import statistics
+from martensia.alloys.descriptors import statistic_labels, statistics
 from martensia.alloys.elements import element_table, miedema_table
 from martensia.alloys.fractions import normalised, ordered_values
 
+_GROUPS = {"Ti": (2, 6), "Ni": (7, 12)}
 
-def site_amounts(frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Atomic fractions of the whole alloy on the Ti site, and on the Ni site."""
-    symbols, values = ordered_values(frame)
-    group = _properties()["group"][symbols].to_numpy()
-    early, late = (group >= 2) & (group <= 6), (group >= 7) & (group <= 12)
-    return pd.DataFrame(values * early, columns=symbols), pd.DataFrame(
-        values * late, columns=symbols
-    )
+
+def site_share(frame: pd.DataFrame, host: str) -> np.ndarray:
+    """The share of all atoms that belong on the site of `host`, "Ni" or "Ti"."""
+    return _on_site(frame, host)[1].cumsum(axis=1)[:, -1]
+
+
+def site_composition(frame: pd.DataFrame, host: str) -> pd.DataFrame:
+    """The fractions within one site. A site that nothing occupies is filled with its host."""
+    symbols, amounts = _on_site(frame, host)
+    amounts[~amounts.any(axis=1), symbols.index(host)] = 1.0
+    return pd.DataFrame(normalised(amounts), columns=symbols)
 
 
 def site_atomic_numbers(frame: pd.DataFrame) -> np.ndarray:
     """Mean atomic number on the Ni site and on the Ti site, (rows, 2)."""
     table = element_table(["Number"])
     return np.hstack(
-        [statistics(_shares(site), table, ["mean"]) for site in site_amounts(frame)[::-1]]
+        [statistics(site_composition(frame, h), table, ["mean"]) for h in ("Ni", "Ti")]
     )
 
 
 def sublattice_descriptors(frame: pd.DataFrame) -> pd.DataFrame:
-    table = _properties()
-    early, late = site_amounts(frame)
-    on_early, on_late = (site.to_numpy().cumsum(axis=1)[:, -1] for site in (early, late))
+    on_early, on_late = site_share(frame, "Ti"), site_share(frame, "Ni")
     excess = 100 * (on_late - 0.5)
-    ti, ni = _site_statistics(early, table), _site_statistics(late, table)
+    ti, ni = _site_statistics(frame, "Ti"), _site_statistics(frame, "Ni")
     return pd.DataFrame(
         {
             "Ni-site excess": np.tanh(np.logaddexp(0, 4 * excess) / 8),
@@ -57,14 +59,15 @@ def sublattice_descriptors(frame: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _shares(site: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame(normalised(site.to_numpy()), columns=site.columns)
+def _on_site(frame: pd.DataFrame, host: str) -> tuple[list[str], np.ndarray]:
+    symbols, values = ordered_values(frame if host in frame else frame.assign(**{host: 0.0}))
+    return symbols, values * _properties()["group"][symbols].between(*_GROUPS[host]).to_numpy()
 
 
-def _site_statistics(site: pd.DataFrame, table: pd.DataFrame) -> dict[str, np.ndarray]:
-    kinds = ["mean", "spread"]
-    names = [f"{kind} {name}" for kind in kinds for name in table]
-    return dict(zip(names, statistics(_shares(site), table, kinds).T, strict=True))
+def _site_statistics(frame: pd.DataFrame, host: str) -> dict[str, np.ndarray]:
+    table, kinds = _properties(), ["mean", "spread"]
+    values = statistics(site_composition(frame, host), table, kinds)
+    return dict(zip(statistic_labels(table, kinds), values.T, strict=True))
 
 
 @cache

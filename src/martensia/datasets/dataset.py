@@ -88,7 +88,7 @@ class Dataset:
     @classmethod
     def load(cls, path: Path) -> Self:
         if not path.exists():
-            raise MartensiaError(f"{path} is missing; run `martensia data prepare` first")
+            raise MartensiaError(f"{path} is missing; run `martensia data curate` first")
         text = dict.fromkeys(["source", "reference", "product"], object)
         table = pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""])
         amounts = table.columns.str.startswith(_AMOUNT)

@@ -87,7 +87,7 @@ class GaussianProcess:
         def objective(logs: Array) -> tuple[float, Array]:
             value, gradient = evidence.negative_log(logs)
             pull = (logs - prior) / self.prior_width
-            return value + pull @ pull / 2, gradient + pull / self.prior_width
+            return value + float(pull @ pull) / 2, gradient + pull / self.prior_width
 
         if steps == 0:
             return start

@@ -6,8 +6,9 @@ Each row is computed on its own, so an alloy gets the same numbers in any batch.
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from martensia.compiled import compiled
 
 Array = NDArray[np.float64]
 _ROWS_PER_BLOCK = 64
@@ -43,7 +44,8 @@ class Trees:
 
     def __call__(self, inputs: Array) -> Array:
         single = np.ascontiguousarray(inputs, dtype=np.float32)
-        leaves = _sum_leaves(single, self.roots, self.feature, self.value, self.steps)
+        descend = compiled(_sum_leaves, steps=50 * len(inputs) * len(self.roots))
+        leaves = descend(single, self.roots, self.feature, self.value, self.steps)
         return self.offset + self.scale * leaves
 
 
@@ -65,13 +67,13 @@ class Kernel:
     def __call__(self, inputs: Array) -> Array:
         inputs = np.clip(inputs, self.low, self.high)
         scaled = np.ascontiguousarray(inputs * self.inverse_lengths)
-        return self.trend(inputs) + _sum_matern(scaled, self.centres, self.weights, self.smoothness)
+        matern = compiled(_sum_matern, steps=2 * len(inputs) * self.centres.size)
+        return self.trend(inputs) + matern(scaled, self.centres, self.weights, self.smoothness)
 
 
 Predictor = Linear | Trees | Kernel
 
 
-@njit(cache=True, nogil=True)
 def _sum_leaves(
     inputs: NDArray[np.float32],
     roots: NDArray[np.uint32],
@@ -86,12 +88,13 @@ def _sum_leaves(
         for start in range(0, len(inputs), _ROWS_PER_BLOCK):
             block = inputs[start : start + _ROWS_PER_BLOCK]
             nodes[:] = root
-            moved = 1
+            moved = np.uint32(1)
             while moved:
-                moved = 0
+                moved = np.uint32(0)
                 for row in range(len(block)):
                     node = nodes[row]
-                    step = steps[node, np.uint8(block[row, feature[node]] > value[node])]
+                    right = block[row, feature[node]] > value[node]
+                    step = np.uint32(steps[node, np.uint8(right)])
                     nodes[row] = node + step
                     moved |= step
             for row in range(len(block)):
@@ -99,28 +102,30 @@ def _sum_leaves(
     return total
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
 def _sum_matern(
     inputs: Array, centres: NDArray[np.float32], weights: Array, smoothness: float
 ) -> Array:
     total = np.empty(len(inputs))
-    squares = np.empty(len(weights))
+    terms = np.empty(len(weights))
     for row in range(len(inputs)):
         for k in range(len(weights)):
-            squares[k] = 0.0
+            terms[k] = 0.0
         for column in range(inputs.shape[1]):
             own, others = inputs[row, column], centres[column]
             for k in range(len(weights)):
-                squares[k] += (own - others[k]) ** 2
-        result = 0.0
+                gap = own - others[k]
+                terms[k] += gap * gap
         for k in range(len(weights)):
-            r = np.sqrt(squares[k])
+            r = np.sqrt(terms[k])
             r = r if r < 40.0 else 40.0
             # exp(−r) as a 256th power, since numba does not vectorise exp. Good to 1e-13.
             t = r * (-1 / 256)
             decay = 1 + t * (1 + t * (1 / 2 + t * (1 / 6 + t * (1 / 24 + t * (1 / 120)))))
             for _ in range(8):
                 decay *= decay
-            result += weights[k] * (1 + smoothness * r) * decay
+            terms[k] = weights[k] * (1 + smoothness * r) * decay
+        result = 0.0
+        for k in range(len(weights)):
+            result += terms[k]
         total[row] = result
     return total

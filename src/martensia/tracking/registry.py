@@ -14,7 +14,7 @@ from martensia.digests import file_digest
 from martensia.errors import MartensiaError
 from martensia.files import replacing
 from martensia.surrogates.model import Model
-from martensia.tracking.runs import Run, Tracker
+from martensia.tracking.runs import Run, Tracker, plain
 from martensia.tracking.store import all_pages
 
 _FILE = "model.npz"
@@ -27,15 +27,22 @@ class Version:
     name: str
     number: int
     run_id: str
+    created: int
     tags: dict[str, str]
 
     @classmethod
     def of(cls, version: ModelVersion) -> "Version":
-        return cls(version.name, int(version.version), version.run_id, dict(version.tags))
+        return cls(
+            version.name,
+            int(version.version),
+            str(version.run_id),
+            version.creation_timestamp,
+            dict(version.tags),
+        )
 
-    @property
-    def link(self) -> str:
-        return f"[{self.name} version {self.number}](#/models/{self.name}/versions/{self.number})"
+
+def version_link(name: str, number: int) -> str:
+    return f"[{plain(name)} version {number}](#/models/{name}/versions/{number})"
 
 
 def registered_name(model: Model) -> str:
@@ -104,7 +111,7 @@ class Registry:
         return None
 
     def holders(self, alias: str) -> list[Version]:
-        """Every martensia model that has the alias."""
+        """The version with this alias, of every martensia model."""
         found = [
             Version.of(self._client.get_model_version(model.name, model.aliases[alias]))
             for model in all_pages(self._client.search_registered_models)
@@ -116,10 +123,10 @@ class Registry:
         found = map(Version.of, all_pages(self._client.search_model_versions, query))
         return [version for version in found if "file_digest" in version.tags]
 
-    def file(self, version: Version) -> Path:
+    def fetch(self, version: Version) -> Path:
         """A local copy of the model, checked against the digest that it was registered with."""
         expected = version.tags["file_digest"]
-        copy = self._workspace.cache / "models" / f"{expected}.npz"
+        copy = self._workspace.model_copy(expected)
         if copy.exists() and file_digest(copy) == expected:
             return copy
         problem = f"the file of {version.name} version {version.number} is damaged or missing"

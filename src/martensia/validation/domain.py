@@ -6,17 +6,19 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numba import njit
 from numpy.typing import NDArray
 
 from martensia.alloys.fractions import ordered_values, systems
+from martensia.compiled import compiled
+
+Array = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
 class Placement:
     """Where each of some alloys lies against a domain."""
 
-    distance: NDArray[np.float64]
+    distance: Array
     nearest: NDArray[np.intp]
     known_system: NDArray[np.bool_]
 
@@ -29,7 +31,7 @@ class Domain:
     """
 
     elements: tuple[str, ...]
-    compositions: NDArray[np.float64]
+    compositions: Array
     radius: float
 
     @classmethod
@@ -54,7 +56,7 @@ class Domain:
         """The amounts of elements that no training alloy holds."""
         return fractions.drop(columns=list(self.elements), errors="ignore")
 
-    def ratio(self, fractions: pd.DataFrame) -> NDArray[np.float64]:
+    def ratio(self, fractions: pd.DataFrame) -> Array:
         """Distance over radius: inside at 1 or less. An element never seen is always outside."""
         outside = self.unseen_elements(fractions).any(axis=1).to_numpy() | (self.radius == 0)
         return np.where(outside, np.inf, self.place(fractions).distance / (self.radius or 1))
@@ -70,11 +72,13 @@ def place(fractions: pd.DataFrame, training: pd.DataFrame) -> Placement:
     return Placement(distance, nearest, known)
 
 
-@njit(cache=True, nogil=True)
-def nearest_rows(
-    asked: NDArray[np.float64], seen: NDArray[np.float64]
-) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
-    """Distance to, and index of, the nearest row. Alloys are sparse, so zeros are skipped."""
+def nearest_rows(asked: Array, seen: Array) -> tuple[Array, NDArray[np.intp]]:
+    """Distance to, and index of, the nearest row of `seen` for each row of `asked`."""
+    return compiled(_nearest_rows, steps=5 * len(asked) * len(seen))(asked, seen)
+
+
+def _nearest_rows(asked: Array, seen: Array) -> tuple[Array, NDArray[np.intp]]:
+    """Alloys are sparse, so zeros are skipped."""
     distance, nearest = np.full(len(asked), np.inf), np.zeros(len(asked), np.intp)
     if len(seen) == 0:
         return distance, nearest

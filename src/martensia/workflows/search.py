@@ -102,7 +102,8 @@ class _Study:
 
     def tell(self, handle: optuna.Trial, recipe: Recipe) -> None:
         validation, limit = self.validation, self.validation.target.kilobytes
-        predictions, size = (f(recipe, self.tests) for f in (validation.raw, validation.kilobytes))
+        predictions = validation.raw(recipe, self.tests)
+        size = validation.kilobytes(recipe, self.tests)
         failure = validation.failure(recipe, self.tests)
         if size > limit:
             failure = f"it takes {size:.0f} kB, and the limit is {limit}"

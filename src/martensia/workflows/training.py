@@ -66,7 +66,7 @@ def train(settings: Settings, *, search: bool = True) -> Outcome:
             if only is None:
                 choice = run_search(validation, lambda t: _log_trial(tracker, run, t, settings))
             else:
-                choice = Choice([only], dict.fromkeys(validation.outer_tests(), [only]))
+                choice = Choice([only], {test: [only] for test in validation.outer_tests()})
             assessment = assess(validation, choice)
             domain = Domain.around(rows["blind"].fractions[validation.scored])
             evidence = assessment.scores | {"domain_ratio": float(domain.ratio(centroid)[0])}

@@ -22,4 +22,4 @@ def principal_stretches(
     a0: ArrayLike, a: ArrayLike, b: ArrayLike, c: ArrayLike, beta: ArrayLike
 ) -> NDArray[np.float64]:
     """λ1 ≤ λ2 ≤ λ3, shape (..., 3)."""
-    return np.linalg.svd(cell_deformation(a0, a, b, c, beta), compute_uv=False)[..., ::-1]
+    return np.linalg.svdvals(cell_deformation(a0, a, b, c, beta))[..., ::-1].astype(float)

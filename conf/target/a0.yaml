@@ -1,0 +1,12 @@
+# The lattice constant of the B2 parent, in Å.
+name: a0
+data: {table: structure, quantity: a0}
+bounds: [2, 5]
+recipes:
+  paper: {family: ridge, descriptors: fractions+recovered, params: {alpha: 1.0}}
+  default: {family: gaussian_process, descriptors: sublattice}
+starts: [default, paper]
+trials: 12
+candidates:
+  ridge: [fractions+recovered, sublattice, recovered]
+  gaussian_process: [sublattice, recovered]

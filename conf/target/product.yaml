@@ -1,0 +1,12 @@
+# The class of the martensite: orthorhombic or monoclinic.
+name: product
+data: {table: structure, quantity: product, classes: [B19, "B19'"]}
+gate: classification
+bounds: [0, 1]
+recipes:
+  paper: {family: logistic, descriptors: fractions}
+  default: {family: logistic, descriptors: fractions}
+trials: 8
+candidates:
+  logistic: [fractions, sublattice, fractions+recovered]
+  extra_trees: [fractions]

@@ -1,0 +1,25 @@
+"""The `martensia` command. Modules of commands import their work lazily, so --help is quick."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from martensia import __version__
+from martensia.cli import data, predict, project, simulate
+from martensia.cli.exits import one_line_errors
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(
+        prog="martensia",
+        description="Learn material models from data and carry them across scales.",
+        epilog="To train models, run `python -m train target=T0 -m`.",
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (predict, simulate, data, project):
+        module.add_commands(commands)
+    options = parser.parse_args(arguments)
+    with one_line_errors():
+        if status := options.run(options):
+            sys.exit(status)

@@ -1,0 +1,24 @@
+"""Commands on the project as a whole."""
+
+from martensia.cli import options as shared
+from martensia.cli.options import Commands, Options
+from martensia.workspace import Workspace
+
+
+def add_commands(commands: Commands) -> None:
+    shared.command(commands, "ui", ui).add_argument("--port", type=int, default=5000)
+    shared.command(commands, "ship", ship)
+
+
+def ui(options: Options) -> int:
+    """Serve the MLflow UI on this machine, and open the surrogates' page."""
+    from martensia.workflows.browse import serve
+
+    return serve(Workspace(), options.port)
+
+
+def ship(options: Options) -> None:
+    """Copy the registry's models into the package."""
+    from martensia.workflows.ship import ship
+
+    print(f"shipped {ship(Workspace()):,} bytes")
