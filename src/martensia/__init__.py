@@ -15,7 +15,9 @@ _HOMES = {
     "load_settings": "cli.config",
     "load_tables": "workflows.data",
     "predict": "workflows.prediction",
+    "run": "cli.study",
     "simulate": "workflows.simulation",
+    "study": "cli.study",
     "train": "workflows.training",
 }
 __all__ = list(_HOMES)

@@ -84,11 +84,13 @@ class StudySettings:
 
     alloy: str
     targets: tuple[str, ...]
+    published_alloy: str
     published: dict[str, float]
     published_simulation: dict[str, float]
     scan_element: str
     scan_balance: str
     scan_amounts: tuple[float, ...]
+    scan_tolerance: float
 
 
 @dataclass(frozen=True, kw_only=True)

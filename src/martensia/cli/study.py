@@ -1,0 +1,82 @@
+"""`martensia run`, `study` and `theta`, and the Python calls behind the first two."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from martensia.cli import options as shared
+from martensia.cli.options import Commands, Options
+
+if TYPE_CHECKING:
+    from martensia.workflows.settings import Settings
+    from martensia.workflows.study import Study
+
+
+def add_commands(commands: Commands) -> None:
+    shared.add_overrides(shared.command(commands, "run", _run_command))
+    shared.add_overrides(shared.command(commands, "study", _study_command))
+    parser = shared.command(commands, "theta", _theta_command)
+    parser.add_argument("alloy", metavar="ALLOY")
+    parser.add_argument("--out", type=Path, metavar="FILE.json", help="default: standard output")
+    shared.add_blind(parser)
+    shared.add_basis(parser)
+    parser.add_argument("--no-track", dest="track", action="store_false", help="skip MLflow")
+
+
+def run(*overrides: str) -> "Study":
+    """Search, gate and promote each of `study.targets`, and then make the blind study."""
+    from martensia.cli.config import load_settings
+    from martensia.workflows.study import run_study
+
+    settings = load_settings(*overrides)
+    training = [load_settings(*overrides, f"target={name}") for name in settings.study.targets]
+    return run_study(settings, {each.target.name: each.target for each in training}, training)
+
+
+def study(settings: "Settings | None" = None) -> "Study":
+    """The blind study, from the models that exist."""
+    from martensia.cli.config import load_settings
+    from martensia.workflows.study import run_study
+
+    settings = settings or load_settings()
+    targets = [load_settings(f"target={name}").target for name in settings.study.targets]
+    return run_study(settings, {target.name: target for target in targets})
+
+
+def _run_command(options: Options) -> None:
+    """Train every target, then simulate and score the held-out system."""
+    _print_summary(run(*options.overrides))
+
+
+def _study_command(options: Options) -> None:
+    """Simulate and score the held-out system with the existing blind models."""
+    from martensia.cli.config import load_settings
+
+    _print_summary(study(load_settings(*options.overrides)))
+
+
+def _theta_command(options: Options) -> None:
+    """Predict the material numbers that `simulate --theta` reads."""
+    from martensia.files import write_json
+    from martensia.workflows.simulation import theta_for
+
+    theta = theta_for(options.alloy, blind=options.blind, basis=options.basis, track=options.track)
+    if options.out:
+        write_json(options.out, theta.to_dict())
+    else:
+        print(json.dumps(theta.to_dict(), indent=2))
+
+
+def _print_summary(result: "Study") -> None:
+    from martensia.reports.page import cell
+
+    metrics, view = result.metrics, result.simulation.view()
+    note = view.caveat + " (synthetic data)" * metrics["synthetic"]
+    simulated = ", ".join(f"{n} {result.simulation.temperatures[n]:.1f}" for n in view.limits)
+    print(f"{metrics['alloy']['name']}: {simulated} K{note}")
+    if scores := metrics.get("all"):
+        ours, paper = (scores["methods"][name]["mae"] for name in ("simulated", "paper_limits"))
+        print(
+            f"blind MAE over {scores['compositions']} {metrics['system']} compositions: "
+            f"{cell(ours, '.1f')} K{note}; published recipe {cell(paper, '.1f')} K"
+        )
