@@ -7,7 +7,14 @@ data:
 bounds: [1, null]
 recipes:
   paper: {family: extra_trees, descriptors: fractions+compact, params: {n_estimators: 100, max_features: 0.5}}
-  default: {family: gaussian_process, descriptors: compact, params: {iterations: 0}}
+  default: {family: gaussian_process, descriptors: elastic, params: {iterations: 6, length: 1.0}}
+  boosted:
+    family: xgboost
+    descriptors: elastic
+    rows: all
+    params: {n_estimators: 400, max_depth: 5, learning_rate: 0.06, colsample_bytree: 0.3}
+starts: [default, boosted]
 trials: 3
 candidates:
-  xgboost: [compact]
+  - {family: xgboost, descriptors: elastic, rows: all}
+  - {family: gaussian_process, descriptors: elastic, params: {iterations: 0}}

@@ -1,15 +1,18 @@
 # The mean of Ms, Mf, As and Af, in K.
 name: T0
-data: {table: temperatures, quantity: T0, rows: compositions, requires: [T0]}
+data: {table: temperatures, quantity: T0, rows: compositions, requires: [Ms, Mf, As, Af]}
 bounds: [50, null]
 recipes:
   paper: {family: extra_trees, descriptors: jarvis, params: {n_estimators: 100, max_features: 0.3}}
-  default: {family: gaussian_process, descriptors: sublattice}
-trials: 16
+  default: {family: gaussian_process, descriptors: sublattice+test, rows: all}
+  rough: {family: gaussian_process, descriptors: sublattice+test, rows: all, params: {smoothness: 0, length: 2.0}}
+starts: [default, rough]
+trials: 14
 candidates:
-  gaussian_process: [sublattice]
-  extra_trees: [sublattice, jarvis]
-  random_forest: [fractions+compact]
-  gradient_boosting: [sublattice]
-  xgboost: [sublattice]
-  ridge: [sublattice, jarvis]
+  - {family: gaussian_process, descriptors: sublattice+test, rows: all}
+  - {family: gaussian_process, descriptors: sublattice}
+  - {family: extra_trees, descriptors: jarvis}
+  - {family: random_forest, descriptors: fractions+compact}
+  - {family: gradient_boosting, descriptors: sublattice}
+  - {family: xgboost, descriptors: sublattice}
+  - {family: ridge, descriptors: sublattice}

@@ -4,9 +4,11 @@ data: {table: structure, quantity: a0}
 bounds: [2, 5]
 recipes:
   paper: {family: ridge, descriptors: fractions+recovered, params: {alpha: 1.0}}
-  default: {family: gaussian_process, descriptors: sublattice}
+  default: {family: gaussian_process, descriptors: sites+recovered}
 starts: [default, paper]
-trials: 12
+trials: 10
 candidates:
-  ridge: [fractions+recovered, sublattice, recovered]
-  gaussian_process: [sublattice, recovered]
+  - {family: gaussian_process, descriptors: sites+recovered}
+  - {family: gaussian_process, descriptors: sites}
+  - {family: ridge, descriptors: sites}
+  - {family: ridge, descriptors: fractions+recovered}

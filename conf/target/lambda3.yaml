@@ -4,10 +4,19 @@ data: {table: structure, quantity: lambda3}
 bounds: [0.7, 1.4]
 recipes:
   paper: {family: gradient_boosting, descriptors: fractions+recovered}
-  default: {family: extra_trees, descriptors: fractions+recovered}
-starts: [default, paper]
-trials: 8
+  default:
+    family: extra_trees
+    descriptors: sites+recovered+classified
+    params: {max_features: 7}
+    stack: &product {product: {family: logistic, descriptors: fractions, params: {C: 10.0}}}
+  smooth:
+    family: gaussian_process
+    descriptors: recovered+classified
+    params: {smoothness: 0, length: 1.0}
+    stack: *product
+starts: [default, smooth]
+trials: 6
 candidates:
-  extra_trees: [fractions+recovered, recovered+sublattice]
-  gradient_boosting: [fractions+recovered]
-  gaussian_process: [recovered, recovered+sublattice]
+  - {family: extra_trees, descriptors: sites+recovered+classified, stack: *product}
+  - {family: gaussian_process, descriptors: sites+classified, stack: *product}
+  - {family: gaussian_process, descriptors: recovered+classified, stack: *product}

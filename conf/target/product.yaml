@@ -5,8 +5,8 @@ gate: classification
 bounds: [0, 1]
 recipes:
   paper: {family: logistic, descriptors: fractions}
-  default: {family: logistic, descriptors: fractions}
-trials: 8
+  default: {family: logistic, descriptors: fractions, params: {C: 10.0}}
+trials: 6
 candidates:
-  logistic: [fractions, sublattice, fractions+recovered]
-  extra_trees: [fractions]
+  - {family: logistic, descriptors: fractions}
+  - {family: logistic, descriptors: fractions+recovered}

@@ -13,7 +13,17 @@ import pandas as pd
 from martensia.alloys.descriptors import statistic_labels, statistics
 from martensia.alloys.elements import element_table, miedema_table
 from martensia.alloys.fractions import normalised, ordered_values
+from martensia.alloys.miedema import mixing_enthalpy
 
+# Enough for tables of a hundred rows, which cannot tell the other descriptors apart.
+SITE_BASICS = [
+    "Ni-site share",
+    "Ti-site volume",
+    "Ti-site valence",
+    "Ni-site volume",
+    "Ni-site valence above 10",
+    "Ni-site valence below 10",
+]
 _GROUPS = {"Ti": (2, 6), "Ni": (7, 12)}
 
 
@@ -38,14 +48,17 @@ def site_atomic_numbers(frame: pd.DataFrame) -> np.ndarray:
 
 
 def sublattice_descriptors(frame: pd.DataFrame) -> pd.DataFrame:
+    """Stoichiometry, each site's mean properties and size misfit, and the bond between sites."""
     on_early, on_late = site_share(frame, "Ti"), site_share(frame, "Ni")
     excess = 100 * (on_late - 0.5)
-    ti, ni = _site_statistics(frame, "Ti"), _site_statistics(frame, "Ni")
+    early, late = site_composition(frame, "Ti"), site_composition(frame, "Ni")
+    ti, ni = _site_statistics(early), _site_statistics(late)
     return pd.DataFrame(
         {
+            "Ni-site share": excess,
+            # Only the first per cent or two of an excess, or of a siteless element, dissolves.
             "Ni-site excess": np.tanh(np.logaddexp(0, 4 * excess) / 8),
-            "Ni-site deficit": np.maximum(-excess, 0),
-            "siteless elements": np.tanh(50 * (1 - on_early - on_late)),
+            "siteless elements": np.tanh(50 * np.round(1 - on_early - on_late, 12)),
             "Ti-site volume": ti["mean volume"],
             "Ti-site misfit": ti["spread volume"] ** 2,
             "Ti-site valence": ti["mean group"],
@@ -54,7 +67,11 @@ def sublattice_descriptors(frame: pd.DataFrame) -> pd.DataFrame:
             "Ni-site valence above 10": ni["mean above"],
             "Ni-site valence below 10": ni["mean below"],
             "Ni-site work function": ni["mean work"],
+            "Ni-site electron density": ni["mean density"],
             "Ni-site bond stiffness": ni["mean stiffness"],
+            "Ni-site shear modulus": ni["mean shear"],
+            "volume ratio of the sites": ti["mean volume"] / ni["mean volume"],
+            "mixing enthalpy of the sites": mixing_enthalpy(early, late),
         }
     )
 
@@ -64,9 +81,9 @@ def _on_site(frame: pd.DataFrame, host: str) -> tuple[list[str], np.ndarray]:
     return symbols, values * _properties()["group"][symbols].between(*_GROUPS[host]).to_numpy()
 
 
-def _site_statistics(frame: pd.DataFrame, host: str) -> dict[str, np.ndarray]:
+def _site_statistics(site: pd.DataFrame) -> dict[str, np.ndarray]:
     table, kinds = _properties(), ["mean", "spread"]
-    values = statistics(site_composition(frame, host), table, kinds)
+    values = statistics(site, table, kinds)
     return dict(zip(statistic_labels(table, kinds), values.T, strict=True))
 
 
@@ -81,6 +98,8 @@ def _properties() -> pd.DataFrame:
             "below": (10 - group).clip(lower=0),
             "volume": miedema.molar_volume,
             "work": miedema.electronegativity,
+            "density": miedema.electron_density,
+            "shear": miedema.shear_modulus,
             "stiffness": miedema.compressibility * miedema.molar_volume,
         }
     )

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from martensia.alloys.elements import SYMBOLS
+from martensia.alloys.treatment import TREATMENT
 from martensia.datasets import readers
-from martensia.datasets.dataset import TEMPERATURES, TREATMENT, Dataset
+from martensia.datasets.dataset import TEMPERATURES, Dataset
 from martensia.physics.crystallography.cell import principal_stretches
 
 TABLES = ("temperatures", "structure", "moduli")
@@ -99,6 +100,8 @@ def _clean_temperatures(curated: Curated, table: str) -> None:
 
     rows = curated.tables[table].records
     curated.blank(table, rows.latent_heat > 50, ["latent_heat"], "latent heat above 50 J/g removed")
+    curated.blank(table, rows.latent_heat == 0, ["latent_heat"], "latent heat of 0 removed")
+    curated.blank(table, rows.Mf < 1, ["Mf"], "Mf of −273 °C removed: it marks a missing value")
     rows["T0"] = rows[TEMPERATURES].mean(axis=1, skipna=False)
     rows["H"] = (rows.Af - rows.Ms).fillna(rows.H)
     rows["width"] = (rows.Ms - rows.Mf + rows.Af - rows.As) / 2
@@ -113,9 +116,8 @@ def _clean_structure(curated: Curated, table: str) -> None:
 
     cells = rows[CELL].dropna()
     rows.loc[cells.index, STRETCHES] = principal_stretches(*cells.to_numpy(float).T)
-    rows.loc[rows["product"].isna() & rows.beta.notna(), "product"] = pd.Series(
-        np.where(rows.beta == 90, "B19", "B19'")
-    )
+    by_angle = (rows.beta == 90).map({True: "B19", False: "B19'"}).where(rows.beta.notna())
+    rows["product"] = rows["product"].astype(object).where(rows["product"].notna(), by_angle)
     volume_change = (rows[STRETCHES].prod(axis=1, skipna=False) - 1).abs()
     curated.blank(
         table,

@@ -17,7 +17,6 @@ from martensia.files import write_text
 
 SYNTHETIC = "synthetic"
 TEMPERATURES = ["Ms", "Mf", "As", "Af"]
-TREATMENT = ["cold_work", "anneal_temperature", "anneal_time"]
 UNITS = {
     **dict.fromkeys([*TEMPERATURES, "T0", "H", "width", "anneal_temperature"], "K"),
     **dict.fromkeys(["a0", "a", "b", "c"], "Å"),

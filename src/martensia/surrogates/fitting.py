@@ -2,10 +2,11 @@
 
 import inspect
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn import config_context
 
 from martensia.datasets.dataset import Dataset
@@ -17,6 +18,7 @@ from martensia.surrogates.recipe import Family, Recipe
 from martensia.surrogates.surrogate import (
     DESCRIPTORS,
     Alloys,
+    Classified,
     Described,
     Fractions,
     Recovered,
@@ -46,13 +48,17 @@ def fit(
     usable = data.records[quantity].notna()
     if recipe.rows == "scored":
         usable &= data.records["scored"]
+    if not usable.any():
+        raise MartensiaError(f"there are no rows with {quantity} to learn from")
     training = data.take(usable)
     alloys = alloys_of(training)
     sources, blocks = [], []
     for name in recipe.descriptors.split("+"):
         source = _source(name, recipe, data, training, families)
         sources.append(source)
-        if isinstance(source, Stacked):
+        if isinstance(source, Classified):
+            blocks.append(_coded(data, recipe.stack).records.loc[usable, list(recipe.stack)])
+        elif isinstance(source, Stacked):
             blocks.append(_out_of_fold(recipe.stack, data, training, families))
         else:
             blocks.append(source(alloys)[0])
@@ -86,7 +92,11 @@ def _source(
         return _recover(data)
     if name == "stacked":
         return _stack(recipe.stack, data, families)
-    known = ", ".join([*DESCRIPTORS, "fractions", "recovered", "stacked"])
+    if name == "classified":
+        return Classified(
+            _stack(recipe.stack, _coded(data, recipe.stack), families, True).surrogates
+        )
+    known = ", ".join([*DESCRIPTORS, "fractions", "recovered", "stacked", "classified"])
     raise MartensiaError(f"unknown descriptor set {name} (known: {known})")
 
 
@@ -107,10 +117,20 @@ def _recover(data: Dataset) -> Recovered:
     )
 
 
-def _stack(stack: Mapping[str, Recipe], data: Dataset, families: dict[str, Family]) -> Stacked:
+def _coded(data: Dataset, names: Iterable[str]) -> Dataset:
+    """With the classes in these columns as 0 and 1."""
+    codes = {name: pd.factorize(data.records[name], sort=True)[0] for name in names}
+    return data.assign(**{name: np.where(it < 0, np.nan, it) for name, it in codes.items()})
+
+
+def _stack(
+    stack: Mapping[str, Recipe], data: Dataset, families: dict[str, Family], classes: bool = False
+) -> Stacked:
     if not stack:
         raise MartensiaError("stacked inputs need a `stack` of recipes")
-    return Stacked({name: fit(recipe, data, name, families) for name, recipe in stack.items()})
+    return Stacked(
+        {name: fit(it, data, name, families, classes=classes) for name, it in stack.items()}
+    )
 
 
 def _out_of_fold(

@@ -34,10 +34,10 @@ class GaussianProcess:
     length: float = 0.5
     slope: float = 0.3
     noise: float = 0.2
-    prior_width: float = 1.0
-    iterations: int = 12
+    prior_width: float = 0.5
+    iterations: int = 10
     tail: float | None = 3.0
-    reach: float = 1.0
+    reach: float = 2.0
 
     def fit(
         self,
@@ -91,9 +91,7 @@ class GaussianProcess:
 
         if steps == 0:
             return start
-        bounds = np.column_stack([prior - 5, prior + 5])
-        options = {"maxiter": steps}
-        return minimize(objective, start, jac=True, bounds=bounds, options=options).x
+        return minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": steps}).x
 
 
 @dataclass

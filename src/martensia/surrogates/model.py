@@ -12,6 +12,7 @@ from martensia.surrogates.intervals import Growth, Intervals
 from martensia.surrogates.predictors import Array, Kernel, Linear, Trees
 from martensia.surrogates.surrogate import (
     Alloys,
+    Classified,
     Described,
     Fractions,
     Recovered,
@@ -35,6 +36,7 @@ class Model:
 
     Attributes:
         recipe: The members, in words.
+        refines: The target whose place it takes when a heat treatment is given.
         is_median: It stands in for a model that the gate rejected.
         scores, verdict: Of the search's outer folds.
         holdout: The system that the search did not see. Only a blind fit also lacks it.
@@ -58,6 +60,7 @@ class Model:
     synthetic: bool
     data_digest: str
     benchmark: str
+    refines: str | None = None
 
     def predict(self, alloys: Alloys) -> Array:
         return averaged([member.predict(alloys) for member in self.members], self.bounds)
@@ -76,7 +79,8 @@ class Model:
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        parts = (Surrogate, Described, Fractions, Recovered, Stacked, Linear, Trees, Kernel)
+        sources = (Described, Fractions, Recovered, Stacked, Classified)
+        parts = (Surrogate, *sources, Linear, Trees, Kernel)
         model = storage.load(Path(path), (cls, Domain, Intervals, Growth, Verdict, Check, *parts))
         if not isinstance(model, cls):
             raise MartensiaError(f"{path} is not a martensia model")

@@ -28,7 +28,13 @@ class Family:
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """`descriptors` joins set names with "+". `rows: all` also trains on rows never scored."""
+    """How to make one surrogate.
+
+    Attributes:
+        descriptors: Names of descriptor sets, joined by "+".
+        rows: `all` also trains on rows that are never scored.
+        stack: Quantity → recipe, for the descriptor sets `stacked` and `classified`.
+    """
 
     family: str
     descriptors: str

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from martensia.alloys import descriptors
-from martensia.alloys.sublattice import sublattice_descriptors
+from martensia.alloys.elastic import elastic_descriptors
+from martensia.alloys.sublattice import SITE_BASICS, sublattice_descriptors
+from martensia.alloys.treatment import TREATMENT, treatment_descriptors
 from martensia.surrogates.predictors import Array, Linear, Predictor
 
 Block = tuple[Array, list[str]]
@@ -26,6 +28,15 @@ class Alloys:
 
     def amounts(self, elements: tuple[str, ...]) -> Array:
         return self.fractions.reindex(columns=list(elements), fill_value=0.0).to_numpy()
+
+    def given(self, names: list[str]) -> pd.DataFrame:
+        """These conditions, NaN where they are not given."""
+        known = pd.DataFrame(index=range(len(self))) if self.conditions is None else self.conditions
+        return known.reindex(columns=names).reset_index(drop=True).astype(float)
+
+    def table(self, name: str) -> pd.DataFrame:
+        values, labels = self.describe(name)
+        return pd.DataFrame(values, columns=labels)
 
     def describe(self, name: str) -> Block:
         if name not in self._blocks:
@@ -48,6 +59,13 @@ DESCRIPTORS: dict[str, Callable[[Alloys], Block]] = {
         descriptors.jarvis_labels(),
     ),
     "sublattice": lambda alloys: _labelled(sublattice_descriptors(alloys.fractions)),
+    "sites": lambda alloys: _labelled(alloys.table("sublattice")[SITE_BASICS]),
+    "elastic": lambda alloys: _labelled(elastic_descriptors(alloys.fractions)),
+    "treatment": lambda alloys: _labelled(
+        treatment_descriptors(alloys.given(TREATMENT), alloys.table("sublattice")["Ni-site excess"])
+    ),
+    # How a row departs from all four temperatures at zero stress. A prediction has zeros.
+    "test": lambda alloys: _labelled(alloys.given(["load", "branch", "edge"]).fillna(0.0)),
 }
 
 
@@ -89,6 +107,15 @@ class Stacked:
     def __call__(self, alloys: Alloys) -> Block:
         columns = [surrogate.predict(alloys) for surrogate in self.surrogates.values()]
         return np.column_stack(columns), [f"predicted {name}" for name in self.surrogates]
+
+
+@dataclass(frozen=True, eq=False)
+class Classified(Stacked):
+    """Predicted classes, as 0 or 1. The model that reads them was fitted on the measured ones."""
+
+    def __call__(self, alloys: Alloys) -> Block:
+        probabilities, labels = super().__call__(alloys)
+        return np.floor(probabilities + 0.5), labels
 
 
 Source = Described | Fractions | Recovered | Stacked

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import optuna
@@ -11,10 +11,9 @@ from optuna.trial import TrialState
 from martensia.errors import MartensiaError
 from martensia.surrogates.model import averaged
 from martensia.surrogates.predictors import Array
-from martensia.surrogates.recipe import Range, Recipe
+from martensia.surrogates.recipe import Family, Range, Recipe
 from martensia.workflows.crossval import CrossValidation, Test
 from martensia.workflows.parallel import progress_bar
-from martensia.workflows.settings import Settings
 
 # Another member joins the winner only if it takes this share off the loss.
 _WORTH_A_MEMBER = 0.005
@@ -82,23 +81,18 @@ class _Study:
         opening = max(len(self._starts), math.ceil(settings.search.random_share * self.count))
         sampler = optuna.samplers.TPESampler(seed=settings.seed, n_startup_trials=opening)
         self._study = optuna.create_study(sampler=sampler)
-        self._candidates = [
-            f"{family} {descriptors}"
-            for family, choices in settings.target.candidates.items()
-            for descriptors in choices
-        ]
 
     def ask(self) -> tuple[optuna.Trial, Recipe]:
-        if len(self.trials) >= len(self._starts):
-            handle = self._study.ask()
-            return handle, _suggest(handle, self._candidates, self.validation.settings)
-        recipe = self._starts[len(self.trials)]
-        if (candidate := f"{recipe.family} {recipe.descriptors}") not in self._candidates:
-            return self._study.ask(), recipe
-        self._study.enqueue_trial({"candidate": candidate})
+        settings = self.validation.settings
+        candidates = {str(recipe): recipe for recipe in settings.target.candidates}
+        start = self._starts[len(self.trials)] if len(self.trials) < len(self._starts) else None
+        if start and str(start) not in candidates:
+            return self._study.ask(), start
+        if start:
+            self._study.enqueue_trial({"candidate": str(start)})
         handle = self._study.ask()
-        handle.suggest_categorical("candidate", self._candidates)
-        return handle, recipe
+        candidate = candidates[handle.suggest_categorical("candidate", list(candidates))]
+        return handle, start or _completed(handle, candidate, settings.families)
 
     def tell(self, handle: optuna.Trial, recipe: Recipe) -> None:
         validation, limit = self.validation, self.validation.target.kilobytes
@@ -142,18 +136,13 @@ def _loss(scores: dict[str, float]) -> float:
     return scores["brier"] if "brier" in scores else scores["mae"]
 
 
-def _suggest(handle: optuna.Trial, candidates: list[str], settings: Settings) -> Recipe:
-    target = settings.target
-    family, descriptors = handle.suggest_categorical("candidate", candidates).split()
-    space = Recipe(family=family, descriptors=descriptors).family_in(settings.families).space
-    rows: Any = handle.suggest_categorical("rows", target.rows)
-    return Recipe(
-        family=family,
-        descriptors=descriptors,
-        params={name: _draw(handle, f"{family}.{name}", span) for name, span in space.items()},
-        rows=rows,
-        stack=target.stack if "stacked" in descriptors.split("+") else {},
-    )
+def _completed(handle: optuna.Trial, candidate: Recipe, families: dict[str, Family]) -> Recipe:
+    drawn = {
+        name: _draw(handle, f"{candidate.family}.{name}", span)
+        for name, span in candidate.family_in(families).space.items()
+        if name not in candidate.params
+    }
+    return replace(candidate, params=drawn | candidate.params)
 
 
 def _draw(handle: optuna.Trial, name: str, span: Range) -> Any:

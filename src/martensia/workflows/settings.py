@@ -1,7 +1,7 @@
 """The configuration, typed. `conf/` holds the values."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -23,9 +23,8 @@ class Target:
         group_by: What a fold keeps together.
         recipes: `paper` is the baseline of every result, and `default` is fitted without a search.
         starts: Names of the recipes that a search tries first.
-        candidates: Family → the descriptor sets that a search may pair it with.
-        rows: The choices of a recipe's `rows`.
-        stack: The recipes behind `stacked` inputs in a search.
+        candidates: What it tries next. Parameters left open are drawn from the family's space.
+        refines: The target whose place this one takes when a heat treatment is given.
         kilobytes: The most that the winner's arrays may take before compression.
     """
 
@@ -36,15 +35,16 @@ class Target:
     group_by: Literal["systems", "alloys"] = "systems"
     recipes: dict[str, Recipe]
     starts: tuple[str, ...] = ("default",)
-    candidates: dict[str, tuple[str, ...]]
-    rows: tuple[Literal["scored", "all"], ...] = ("scored",)
-    stack: dict[str, Recipe] = field(default_factory=dict)
+    candidates: tuple[Recipe, ...]
+    refines: str | None = None
     trials: int
     kilobytes: int = 700
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[A-Za-z]\w*", self.name, re.ASCII):
             raise MartensiaError(f"a target's name takes letters, digits and _, not {self.name!r}")
+        if not self.candidates:
+            raise MartensiaError(f"{self.name} has no candidates")
 
     def recipe(self, name: str) -> Recipe:
         if name not in self.recipes:

@@ -116,6 +116,7 @@ def _fit_model(
     return Model(
         target=settings.target.name,
         table=view.table,
+        refines=settings.target.refines,
         members=members,
         bounds=settings.target.bounds,
         classes=view.classes,
