@@ -15,7 +15,7 @@ from martensia.reports.figures import BLUE, GREY, ORANGE, RED, new_figure, with_
 from martensia.reports.page import Page, Picture, cell
 
 _CROSSINGS = {"cooling": ("Ms", "M50", "Mf"), "heating": ("As", "A50", "Af")}
-_WINDOW = 16
+_WINDOW = 12
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

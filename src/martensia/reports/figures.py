@@ -22,7 +22,13 @@ INK, GREY = "#1f2933", "#8896a3"
 TEMPERATURE_COLOURS = {"Ms": BLUE, "Mf": SKY, "As": ORANGE, "Af": RED}
 POINT_HOVER = "%{text}<br>%{x:.4g}, %{y:.4g}"
 
-_AXIS = {"gridcolor": "#edf1f4", "linecolor": GREY, "zeroline": False, "automargin": True}
+_AXIS = {
+    "gridcolor": "#edf1f4",
+    "linecolor": GREY,
+    "zeroline": False,
+    "automargin": True,
+    "title": {"font": {"size": 13}, "standoff": 8},
+}
 _STYLE = {
     "font": {"family": "system-ui, sans-serif", "size": 13, "color": INK},
     "title": {"font": {"size": 14}, "x": 0.02, "y": 1, "yanchor": "top", "pad": {"t": 10}},

@@ -60,8 +60,11 @@ class Findings:
     def label(self, method: str) -> str:
         """A method or reference in words, with any training median that it rests on."""
         words, inputs = _LABELS[method]
+        return words + self.caveat(*inputs)
+
+    def caveat(self, *targets: str) -> str:
         medians = [it.model.target for it in self.models if it.in_use and it.model.is_median]
-        return words + median_caveat([name for name in inputs if name in medians])
+        return median_caveat([name for name in targets if name in medians])
 
 
 _LABELS = {

@@ -113,7 +113,7 @@ def cell(value: Any, number_format: str = ".4g") -> str:
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if isinstance(value, float | np.floating):
-        return format(value, number_format).replace("-", "−")
+        return format(value, number_format).replace("-", "−").removesuffix(".")
     return str(value)
 
 

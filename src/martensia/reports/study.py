@@ -3,7 +3,8 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from martensia.datasets.dataset import TEMPERATURES, TREATMENT
+from martensia.alloys.treatment import TREATMENT
+from martensia.datasets.dataset import TEMPERATURES
 from martensia.reports.cycle import add_cycle
 from martensia.reports.figures import (
     GREY,
@@ -138,6 +139,7 @@ def _add_alloy(page: Page, findings: Findings) -> None:
         )
     table = pd.concat([findings.references, findings.predicted]).rename(index=findings.label)
     table["a0"] = [cell(value, ".4f") for value in table.a0]
+    table.loc[findings.label("simulated"), "a0"] += findings.caveat("a0")
     for reference, errors in findings.alloy_errors().rename(index=findings.label).items():
         table[f"MAE against {findings.label(reference).lower()}"] = errors
     page.table(table.rename(columns=with_unit).reset_index(names=""), number_format=".1f")

@@ -15,11 +15,11 @@ def add_gate(page: Page, entries: list[ModelEntry]) -> None:
     page.text(
         "Scores come from outer folds that the search did not see, without the held-out system. "
         "The published recipe is scored on the same folds. A rejected target's scores are those "
-        "of its best candidate, and the training median answers in its place."
+        "of its best candidate, and its source says what answers in its place."
     )
     page.table(
         pd.DataFrame([_gate_row(entry) for entry in entries]),
-        "For a class, the score is balanced accuracy, of which more is better.",
+        "For a class, balanced accuracy takes the place of the MAE, and more is better.",
         number_format="#.3g",
     )
     page.table(
@@ -79,7 +79,7 @@ def _gate_row(entry: ModelEntry) -> dict[str, Any]:
     model, scores = entry.model, entry.model.scores
     metric = "balanced_accuracy" if model.classes else "mae"
     return {
-        "Target": with_unit(model.target),
+        "Target": with_unit(model.target) + " (balanced accuracy)" * bool(model.classes),
         "Rows": int(scores["rows"]),
         "MAE": scores[metric],
         "Published MAE": scores[f"paper_{metric}"],
@@ -87,8 +87,14 @@ def _gate_row(entry: ModelEntry) -> dict[str, Any]:
         "R²": cell(scores.get("r2"), ".2f"),
         "Published R²": cell(scores.get("paper_r2"), ".2f"),
         "Verdict": str(model.verdict),
-        "Source": entry.source if entry.in_use else "not used: the shipped model answers",
+        "Source": _source(entry),
     }
+
+
+def _source(entry: ModelEntry) -> str:
+    if entry.model.refines and entry.model.is_median:
+        return f"not used: {entry.model.refines} answers"
+    return entry.source if entry.in_use else "not used: the shipped model answers"
 
 
 def _interval_row(entry: ModelEntry) -> dict[str, Any]:

@@ -53,14 +53,14 @@ def score_holdout(
         raise MartensiaError(f"the data has no temperatures of the system {tables.holdout.system}")
     held = medians(held)
     ours = predict_properties(models, held.fractions)
-    paper = [_published_recipe(targets[name], tables, settings, held) for name in ("T0", "H")]
+    paper = {n: _published_recipe(targets[n], tables, settings, held) for n in ("T0", "H")}
     temperatures = {
         "measured": held.records,
         **({"simulated": simulate_each(ours, settings.apfc, settings.jobs)} if simulate else {}),
         "limits": direct_temperatures(ours.T0, ours.H),
         "direct": ours,
-        "paper_limits": direct_temperatures(*paper),
-        "paper_direct": direct_temperatures(*paper, width=ours.get("width", 0.0)),
+        "paper_limits": direct_temperatures(paper["T0"], paper["H"]),
+        "paper_direct": direct_temperatures(paper["T0"], paper["H"], ours.get("width", 0.0)),
     }
     table = pd.DataFrame(
         {

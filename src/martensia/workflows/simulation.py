@@ -15,7 +15,7 @@ from martensia.physics.apfc import CycleResult, CycleSettings, run_cycle
 from martensia.physics.theta import Theta
 from martensia.workflows.models import load_models
 from martensia.workflows.parallel import fan_out, progress_bar, say
-from martensia.workflows.properties import _OFFSETS, THETA
+from martensia.workflows.properties import OFFSETS, THETA
 from martensia.workflows.theta import describe_theta, is_synthetic, log_theta, predict_theta
 from martensia.workspace import Workspace
 
@@ -120,7 +120,7 @@ def theta_for(
 
 def direct_temperatures(centre: Any, hysteresis: Any, width: Any = 0.0) -> dict[str, Any]:
     """Ms to Af without a simulation, for numbers or arrays."""
-    return {name: centre + h * hysteresis + w * width for name, (h, w) in _OFFSETS.items()}
+    return {name: centre + h * hysteresis + w * width for name, (h, w) in OFFSETS.items()}
 
 
 def simulate_each(

@@ -113,7 +113,9 @@ def _study(
         "simulated": simulation.temperatures,
         "mae": findings.alloy_errors().to_dict("index"),
     }
-    medians = [name for name, served in models.served.items() if served.model.is_median]
+    medians = [
+        name for name, served in models.served.items() if served.model.is_median and name in THETA
+    ]
     about = {"system": system, "synthetic": synthetic, "training_medians": medians}
     metrics = _for_json(about | findings.metrics | {"alloy": alloy})
 
