@@ -1,5 +1,6 @@
 """Runs that link to each other, and that are not logged twice."""
 
+import html
 import json
 import math
 import re
@@ -93,8 +94,8 @@ class Run:
 
 
 def plain(text: str) -> str:
-    """Text that Markdown shows as it is."""
-    return re.sub(r"([\\`*_\[\]<>&!|#])", r"\\\1", text)
+    """Text that Markdown shows as it is. MLflow's renderer ignores a backslash before & < >."""
+    return html.escape(re.sub(r"([\\`*_\[\]!|#])", r"\\\1", text), quote=False)
 
 
 class Tracker:
