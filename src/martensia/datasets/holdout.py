@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from martensia.alloys.fractions import system_name
+from martensia.errors import MartensiaError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +16,15 @@ class Holdout:
 
     system: str
     margin: float = 1.0
+
+    def __post_init__(self) -> None:
+        system_name(self.system)
+        if not 0 <= self.margin < 100:
+            raise MartensiaError(f"the margin is in at.%, from 0 to below 100, not {self.margin:g}")
+
+    def __str__(self) -> str:
+        """The same for every spelling of one hold-out."""
+        return f"{system_name(self.system)} within {self.margin:g} at.%"
 
     @property
     def elements(self) -> list[str]:

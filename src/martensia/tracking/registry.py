@@ -10,6 +10,7 @@ from mlflow.entities.model_registry import ModelVersion
 from mlflow.exceptions import MlflowException
 
 from martensia import __version__
+from martensia.datasets.holdout import Holdout
 from martensia.digests import file_digest
 from martensia.errors import MartensiaError
 from martensia.files import replacing
@@ -57,6 +58,8 @@ class Registry:
 
     def register(self, model: Model, run: Run, lineage: dict[str, str], about: str) -> Version:
         """Store a model under its search's run. A second call returns the first call's version."""
+        if not (model.verdict.accepted or model.is_median):
+            raise MartensiaError(f"{model.target} cannot be registered: it was {model.verdict}")
         name, alias = registered_name(model), "blind" if model.blind else "champion"
         with FileLock(self._workspace.lock("registry")):
             for version in self.versions(f"name = '{name}' and run_id = '{run.id}'"):
@@ -76,6 +79,7 @@ class Registry:
                 "error": repr(model.error),
                 "benchmark": model.benchmark,
                 "data_digest": model.data_digest,
+                "blind_to": str(Holdout(**model.holdout)) if model.blind else "nothing",
                 "file_digest": checksum,
             }
             source = f"{self._client.get_run(run.id).info.artifact_uri}/{alias}"
@@ -88,7 +92,9 @@ class Registry:
             holder = self.holder(version.name, version.tags["alias"])
             if holder and holder.number == version.number:
                 return "promoted"
-            if holder and holder.tags["data_digest"] == version.tags["data_digest"]:
+            # Two hold-outs can leave a table the same rows, yet each needs its own blind model.
+            rival = ("data_digest", "blind_to")
+            if holder and all(holder.tags.get(tag) == version.tags.get(tag) for tag in rival):
                 if holder.tags["benchmark"] != version.tags["benchmark"]:
                     return f"version {holder.number} stays: it was scored on other folds"
                 if float(holder.tags["error"]) <= float(version.tags["error"]):

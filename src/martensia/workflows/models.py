@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from martensia.datasets.holdout import Holdout
 from martensia.digests import digest, file_digest
 from martensia.errors import MartensiaError
 from martensia.files import read_json, write_json
@@ -76,7 +77,7 @@ def load_models(
         raise MartensiaError("there are no models: train some with `python -m train`")
     if blind:
         holdout = holdout or offered[0].model.holdout
-        offered = [it for it in offered if it.model.blind and it.model.holdout == holdout]
+        offered = [it for it in offered if _is_blind_to(it.model, holdout)]
     served = _best(offered)
     if lacking := [it.model.target for it in local + shipped if it.model.target not in served]:
         names, system = ",".join(dict.fromkeys(lacking)), (holdout or {}).get("system")
@@ -85,6 +86,10 @@ def load_models(
             f"run `python -m train target={names} holdout.system={system} -m`"
         )
     return ModelSet(served, _best([it for it in offered if it in local]), blind)
+
+
+def _is_blind_to(model: Model, holdout: dict[str, Any]) -> bool:
+    return model.blind and str(Holdout(**model.holdout)) == str(Holdout(**holdout))
 
 
 def _best(offered: list[Served]) -> dict[str, Served]:
