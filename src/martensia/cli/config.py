@@ -16,7 +16,9 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from pydantic import TypeAdapter, ValidationError
+from yaml import YAMLError
 
+from martensia.cli.exits import one_line_errors
 from martensia.errors import MartensiaError
 from martensia.physics.apfc.settings import CycleSettings
 from martensia.workflows.settings import Settings
@@ -25,6 +27,7 @@ _PACKAGE = Path(__file__).parents[1]
 # A checkout keeps conf/ at its top, and a wheel inside the package.
 PACKAGED_CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
 _SETTINGS = TypeAdapter(Settings)
+_CONFIG_ERRORS = (HydraException, OmegaConfBaseException, YAMLError)
 
 
 class WorkspaceFirst(SearchPathPlugin):
@@ -44,7 +47,7 @@ def load_settings(*overrides: str) -> Settings:
     try:
         with hydra.initialize_config_dir(str(PACKAGED_CONF), version_base="1.3"):
             return _typed(hydra.compose("config", list(overrides)))
-    except HydraException as error:
+    except _CONFIG_ERRORS as error:
         raise _one_line(error) from error
 
 
@@ -53,20 +56,21 @@ def run_jobs(job: Callable[[Settings, bool], None]) -> None:
 
     @hydra.main(str(PACKAGED_CONF), "config", version_base="1.3")
     def main(config: DictConfig) -> None:
-        job(_typed(config), HydraConfig.get().mode == RunMode.MULTIRUN)
+        with one_line_errors():  # Hydra would add a line of its own to a job's error
+            job(_typed(config), HydraConfig.get().mode == RunMode.MULTIRUN)
 
     # Hydra takes overrides only in one unbroken row, so the flag goes in front of them.
     sys.argv[1:] = sorted(sys.argv[1:], key=lambda word: word not in ("-m", "--multirun"))
     try:
         main()
-    except HydraException as error:
+    except _CONFIG_ERRORS as error:
         raise _one_line(error) from error
 
 
 def _typed(config: DictConfig) -> Settings:
     try:
         return _SETTINGS.validate_python(OmegaConf.to_container(config, resolve=True))
-    except OmegaConfBaseException as error:
+    except _CONFIG_ERRORS as error:
         raise _one_line(error) from error
     except ValidationError as error:
         first = error.errors()[0]
@@ -78,4 +82,6 @@ def _one_line(error: Exception) -> MartensiaError:
     if isinstance(error, MissingConfigException) and error.options and error.missing_cfg_file:
         group, _, name = error.missing_cfg_file.rpartition("/")
         return MartensiaError(f"unknown {group} {name} (known: {', '.join(error.options)})")
+    if isinstance(error, YAMLError):  # its later lines name the file
+        return MartensiaError(" ".join(str(error).split()))
     return MartensiaError(str(error).splitlines()[0])

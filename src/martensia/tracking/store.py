@@ -13,6 +13,7 @@ from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
+from martensia.errors import MartensiaError
 from martensia.files import replacing
 from martensia.workspace import Workspace
 
@@ -33,7 +34,10 @@ def open_store(workspace: Workspace) -> MlflowClient:
         with FileLock(workspace.lock("store")):
             if not workspace.database.exists():
                 _create(workspace)
-            _follow_move(workspace)
+            try:
+                _follow_move(workspace)
+            except sqlite3.DatabaseError as error:
+                raise MartensiaError(f"cannot open {workspace.database}: {error}") from error
     return MlflowClient(tracking_uri(workspace), tracking_uri(workspace))
 
 
