@@ -14,7 +14,7 @@ recipes:
     rows: all
     params: {n_estimators: 400, max_depth: 5, learning_rate: 0.06, colsample_bytree: 0.3}
 starts: [default, boosted]
-trials: 3
+trials: 5
 candidates:
   - {family: xgboost, descriptors: elastic, rows: all}
   - {family: gaussian_process, descriptors: elastic, params: {iterations: 0}}

@@ -1,13 +1,12 @@
 # H after a stated heat treatment and cold work, in K.
 name: H_treated
 refines: H
-data: {table: temperatures, quantity: H, rows: treatments, requires: [Ms, Mf, As, Af]}
-group_by: alloys
+data: {table: temperatures, quantity: H, rows: treatments, requires: [Ms, Mf, As, Af], group_by: alloys}
 bounds: [2, null]
 recipes:
   # The baseline is the same model without the treatment, which measures what the treatment adds.
-  paper: {family: gaussian_process, descriptors: sublattice, params: {smoothness: 0, length: 2.0, iterations: 6}}
-  default: {family: gaussian_process, descriptors: sublattice+treatment, params: {smoothness: 0, length: 2.0, iterations: 6}}
+  paper: {family: gaussian_process, descriptors: sublattice, params: {prior_width: 1.0}}
+  default: {family: gaussian_process, descriptors: sublattice+treatment, params: {prior_width: 1.0}}
 trials: 1
 candidates:
   - {family: gaussian_process, descriptors: sublattice+treatment}

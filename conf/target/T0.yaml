@@ -7,7 +7,7 @@ recipes:
   default: {family: gaussian_process, descriptors: sublattice+test, rows: all}
   rough: {family: gaussian_process, descriptors: sublattice+test, rows: all, params: {smoothness: 0, length: 2.0}}
 starts: [default, rough]
-trials: 14
+trials: 16
 candidates:
   - {family: gaussian_process, descriptors: sublattice+test, rows: all}
   - {family: gaussian_process, descriptors: sublattice}

@@ -47,17 +47,20 @@ def site_atomic_numbers(frame: pd.DataFrame) -> np.ndarray:
     )
 
 
+def nickel_excess(frame: pd.DataFrame) -> np.ndarray:
+    """A rounded hinge at 50 at.% that levels off at 1, since only the first per cents dissolve."""
+    return np.tanh(np.logaddexp(0, 400 * (site_share(frame, "Ni") - 0.5)) / 8)
+
+
 def sublattice_descriptors(frame: pd.DataFrame) -> pd.DataFrame:
     """Stoichiometry, each site's mean properties and size misfit, and the bond between sites."""
     on_early, on_late = site_share(frame, "Ti"), site_share(frame, "Ni")
-    excess = 100 * (on_late - 0.5)
     early, late = site_composition(frame, "Ti"), site_composition(frame, "Ni")
     ti, ni = _site_statistics(early), _site_statistics(late)
     return pd.DataFrame(
         {
-            "Ni-site share": excess,
-            # Only the first per cent or two of an excess, or of a siteless element, dissolves.
-            "Ni-site excess": np.tanh(np.logaddexp(0, 4 * excess) / 8),
+            "Ni-site share": 100 * (on_late - 0.5),
+            "Ni-site excess": nickel_excess(frame),
             "siteless elements": np.tanh(50 * np.round(1 - on_early - on_late, 12)),
             "Ti-site volume": ti["mean volume"],
             "Ti-site misfit": ti["spread volume"] ** 2,

@@ -24,6 +24,7 @@ class View:
         requires: Only rows with these columns are scored.
         where: Column → the value that a row must have.
         scored_elements: If given, only alloys of these elements are scored.
+        group_by: What a fold keeps together.
     """
 
     table: str
@@ -33,6 +34,7 @@ class View:
     requires: tuple[str, ...] = ()
     where: dict[str, str] = field(default_factory=dict)
     scored_elements: tuple[str, ...] = ()
+    group_by: Literal["systems", "alloys"] = "systems"
 
     def of(self, table: Dataset) -> Dataset:
         if missing := {self.quantity, *self.requires, *self.where} - set(table.records):

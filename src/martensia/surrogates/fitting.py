@@ -43,6 +43,7 @@ def fit(
     families: dict[str, Family],
     *,
     classes: bool = False,
+    group_by: str = "systems",
 ) -> Surrogate:
     """`data` may hold rows without the quantity: they serve recovered and stacked inputs."""
     usable = data.records[quantity].notna()
@@ -72,7 +73,7 @@ def fit(
         recipe.params,
         inputs[complete],
         output,
-        {"sample_weight": weights, "groups": training.systems[complete]},
+        {"sample_weight": weights, "groups": getattr(training, group_by)[complete]},
     )
     return Surrogate(tuple(sources), predictor)
 

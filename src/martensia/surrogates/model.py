@@ -10,6 +10,7 @@ from martensia.errors import MartensiaError
 from martensia.surrogates import storage
 from martensia.surrogates.intervals import Growth, Intervals
 from martensia.surrogates.predictors import Array, Kernel, Linear, Trees
+from martensia.surrogates.recipe import Recipe
 from martensia.surrogates.surrogate import (
     Alloys,
     Classified,
@@ -35,7 +36,7 @@ class Model:
     """The mean of `members`. With two `classes`, it predicts the probability of the second.
 
     Attributes:
-        recipe: The members, in words.
+        recipes: What the search chose. After a rejection, `members` holds only the median.
         refines: The target whose place it takes when a heat treatment is given.
         is_median: It stands in for a model that the gate rejected.
         scores, verdict: Of the search's outer folds.
@@ -51,7 +52,7 @@ class Model:
     classes: tuple[str, ...]
     domain: Domain
     intervals: Intervals | None
-    recipe: str
+    recipes: tuple[Recipe, ...]
     is_median: bool
     scores: dict[str, float]
     verdict: Verdict
@@ -70,6 +71,10 @@ class Model:
         return np.where(np.isnan(probability), np.array(None), names)
 
     @property
+    def recipe(self) -> str:
+        return " & ".join(map(str, self.recipes))
+
+    @property
     def error(self) -> float:
         """The one score by which models of a target are ranked. Lower is better."""
         return 1 - self.scores["balanced_accuracy"] if self.classes else self.scores["mae"]
@@ -80,7 +85,7 @@ class Model:
     @classmethod
     def load(cls, path: str | Path) -> Self:
         sources = (Described, Fractions, Recovered, Stacked, Classified)
-        parts = (Surrogate, *sources, Linear, Trees, Kernel)
+        parts = (Recipe, Surrogate, *sources, Linear, Trees, Kernel)
         model = storage.load(Path(path), (cls, Domain, Intervals, Growth, Verdict, Check, *parts))
         if not isinstance(model, cls):
             raise MartensiaError(f"{path} is not a martensia model")

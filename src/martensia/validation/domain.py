@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from martensia.alloys.fractions import ordered_values, systems
+from martensia.alloys.sublattice import nickel_excess
 from martensia.compiled import compiled
 
 Array = NDArray[np.float64]
@@ -16,11 +17,11 @@ Array = NDArray[np.float64]
 
 @dataclass(frozen=True, eq=False)
 class Placement:
-    """Where each of some alloys lies against a domain."""
+    """What sets the size of an error: how new each alloy is, and how rich in nickel."""
 
     distance: Array
-    nearest: NDArray[np.intp]
     known_system: NDArray[np.bool_]
+    nickel_excess: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +68,9 @@ def place(fractions: pd.DataFrame, training: pd.DataFrame) -> Placement:
     asked, seen = (
         ordered_values(frame.reindex(columns=elements))[1] for frame in (fractions, training)
     )
-    distance, nearest = nearest_rows(asked, seen)
+    distance = nearest_rows(asked, seen)[0]
     known = pd.Index(systems(fractions)).isin(systems(training))
-    return Placement(distance, nearest, known)
+    return Placement(distance, known, nickel_excess(fractions))
 
 
 def nearest_rows(asked: Array, seen: Array) -> tuple[Array, NDArray[np.intp]]:

@@ -1,6 +1,6 @@
 """Score a choice of recipes on the outer folds, beside the published recipe and the median."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ import pandas as pd
 from martensia.errors import MartensiaError
 from martensia.surrogates.intervals import Intervals
 from martensia.surrogates.predictors import Array
-from martensia.validation.domain import place
+from martensia.validation.domain import Placement, place
 from martensia.workflows.crossval import CrossValidation, Test
 from martensia.workflows.search import Choice
 
@@ -75,15 +75,18 @@ def _lines(validation: CrossValidation, test: Test, predicted: Array) -> pd.Data
             "measured": validation.measured[rows],
             "predicted": predicted,
             "median": np.median(validation.measured[training]),
-            "distance": placement.distance,
-            "known_system": placement.known_system,
         }
+        | vars(placement)
     )
+
+
+def _placement(table: pd.DataFrame) -> Placement:
+    return Placement(*(table[field.name].to_numpy() for field in fields(Placement)))
 
 
 def _calibrate(table: pd.DataFrame, column: str) -> Intervals:
     errors = (table[column] - table.measured).abs().to_numpy()
-    return Intervals.calibrate(errors, table.distance.to_numpy(), table.known_system.to_numpy())
+    return Intervals.calibrate(errors, _placement(table))
 
 
 def _cross_calibrated_widths(table: pd.DataFrame) -> pd.Series:
@@ -91,7 +94,5 @@ def _cross_calibrated_widths(table: pd.DataFrame) -> pd.Series:
     widths = pd.Series(np.nan, index=table.index)
     for _, fold in table.groupby(["partition", "fold"]):
         intervals = _calibrate(table[~table.row.isin(fold.row)], "predicted")
-        widths[fold.index] = intervals.half_width(
-            fold.distance.to_numpy(), fold.known_system.to_numpy()
-        )
+        widths[fold.index] = intervals.half_width(_placement(fold))
     return widths

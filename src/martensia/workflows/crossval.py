@@ -23,7 +23,7 @@ from martensia.surrogates.surrogate import Surrogate
 from martensia.validation.folds import assign_folds
 from martensia.validation.metrics import classification_scores, regression_scores
 from martensia.workflows.parallel import fan_out
-from martensia.workflows.settings import Settings
+from martensia.workflows.settings import Settings, Target
 
 FITTING_CODE = ("alloys/*.py", "surrogates/*.py", "validation/*.py", "workflows/crossval.py")
 _SPLITS_PER_TASK = 5
@@ -60,13 +60,13 @@ class CrossValidation:
         self.data, self.settings, self.target = data, settings, settings.target
         self.scored = self.target.data.scored(data)
         self.measured = data.records[self.target.data.quantity].to_numpy(float)[self.scored]
-        count, groups = settings.folds.count, getattr(data, self.target.group_by)
+        count, groups = settings.folds.count, getattr(data, self.target.data.group_by)
         self.repeats = [f"repeat {number}" for number in range(settings.folds.repeats)]
         self.partitions = {
             name: assign_folds(groups, self.scored, count=count, repeat=number)
             for number, name in enumerate(self.repeats)
         } | {"compositions": assign_folds(data.alloys, self.scored, count=count)}
-        self.benchmark = digest(data.digest, self.target.data, self.target.group_by, settings.folds)
+        self.benchmark = digest(data.digest, self.target.data, settings.folds)
         self._fits: dict[str, dict[str, _Fit]] = {}
 
     def tests(self, partition: str, outer: int | None = None) -> list[Test]:
@@ -160,7 +160,26 @@ class CrossValidation:
 
 def fit_view(recipe: Recipe, data: Dataset, view: View, families: dict[str, Family]) -> Surrogate:
     with warnings.catch_warnings(action="ignore"):  # a search is meant to try poor settings too
-        return fit(recipe, data, view.quantity, families, classes=bool(view.classes))
+        return fit(
+            recipe,
+            data,
+            view.quantity,
+            families,
+            classes=bool(view.classes),
+            group_by=view.group_by,
+        )
+
+
+def refit(
+    recipes: Sequence[Recipe],
+    target: Target,
+    training: Dataset,
+    asked: Dataset,
+    families: dict[str, Family],
+) -> Array:
+    """What the average of `recipes`, fitted on `training`, predicts for `asked`."""
+    fits = [fit_view(recipe, training, target.data, families) for recipe in recipes]
+    return averaged([fit.predict(alloys_of(asked)) for fit in fits], target.bounds)
 
 
 def _fit_splits(

@@ -113,5 +113,4 @@ class _Neighbours:
 
     def half_width(self, model: Model) -> Array:
         assert model.intervals, "a class has no interval"
-        placement = self.place(model)
-        return model.intervals.half_width(placement.distance, placement.known_system)
+        return model.intervals.half_width(self.place(model))

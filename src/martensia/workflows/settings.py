@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from martensia.datasets.holdout import Holdout
 from martensia.datasets.views import View
@@ -20,7 +19,6 @@ class Target:
 
     Attributes:
         bounds: Predictions are cut to these.
-        group_by: What a fold keeps together.
         recipes: `paper` is the baseline of every result, and `default` is fitted without a search.
         starts: Names of the recipes that a search tries first.
         candidates: What it tries next. Parameters left open are drawn from the family's space.
@@ -32,7 +30,6 @@ class Target:
     data: View
     gate: str = "regression"
     bounds: tuple[float | None, float | None] = (None, None)
-    group_by: Literal["systems", "alloys"] = "systems"
     recipes: dict[str, Recipe]
     starts: tuple[str, ...] = ("default",)
     candidates: tuple[Recipe, ...]

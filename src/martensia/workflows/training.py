@@ -122,7 +122,7 @@ def _fit_model(
         classes=view.classes,
         domain=Domain.around(scored.fractions),
         intervals=None if view.classes else assessment.intervals(errors_of),
-        recipe=" & ".join(map(str, recipes)),
+        recipes=tuple(recipes),
         is_median=not verdict.accepted,
         scores=assessment.scores,
         verdict=verdict,
