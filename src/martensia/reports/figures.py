@@ -54,9 +54,14 @@ def new_figure(x: str, y: str, *, title: str = "", height: int = 420) -> go.Figu
     return go.Figure(layout=layout)
 
 
+def unit_of(quantity: str) -> str:
+    """A variant, such as T0_treated, has the unit of the name before its suffix."""
+    return UNITS.get(quantity) or UNITS.get(quantity.rpartition("_")[0], "")
+
+
 def with_unit(quantity: str) -> str:
     name = quantity.replace("lambda", "λ").replace("_", " ")
-    return f"{name} ({UNITS[quantity]})" if quantity in UNITS else name
+    return f"{name} ({unit})" if (unit := unit_of(quantity)) else name
 
 
 def add_band(

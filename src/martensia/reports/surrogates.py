@@ -4,8 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from martensia.datasets.dataset import UNITS
-from martensia.reports.figures import parity, with_unit
+from martensia.reports.figures import parity, unit_of, with_unit
 from martensia.reports.findings import ModelEntry
 from martensia.reports.page import Page, cell
 
@@ -50,7 +49,7 @@ def add_parity(page: Page, entries: list[ModelEntry]) -> None:
             {model.target: lines},
             title=f"{with_unit(model.target)}: R² {cell(model.scores['r2'], '.2f')}"
             + ", rejected" * model.is_median,
-            unit=UNITS.get(model.target, ""),
+            unit=unit_of(model.target),
             height=310,
         )
         for model, lines in folds
