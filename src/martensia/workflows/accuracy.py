@@ -11,9 +11,6 @@ from martensia.datasets.dataset import TEMPERATURES, UNITS, Dataset
 from martensia.datasets.views import medians
 from martensia.digests import digest
 from martensia.files import write_text
-from martensia.surrogates.fitting import alloys_of
-from martensia.surrogates.model import averaged
-from martensia.surrogates.predictors import Array
 from martensia.surrogates.recipe import Family, Recipe
 from martensia.tracking.runs import Tracker
 from martensia.workflows.crossval import refit

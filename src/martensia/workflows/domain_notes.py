@@ -27,7 +27,8 @@ def domain_notes(
     """An empty text for an alloy that is inside the domain of every model."""
     low, high = _B2_SITE_SHARE
     shares = np.array([site_share(alloys.fractions, host) for host in ("Ni", "Ti")])
-    flags: Flags = {("no B2 stoichiometry", ""): ((shares < low) | (shares > high)).any(axis=0)}
+    lopsided = (shares < low) | (shares > high)
+    flags: Flags = {("no B2 stoichiometry", ""): lopsided[0] | lopsided[1]}
     for name, given in alloys.given(TREATMENT).items():
         low, high = MEASURED_TREATMENTS[name]
         flags[f"{name} outside {low:g} to {high:g}", ""] = ((given < low) | (given > high)).values
