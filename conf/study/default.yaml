@@ -1,5 +1,5 @@
 alloy: Ni50.3Ti29.7Hf20
-targets: [T0, H, a0, lambda1, lambda2, lambda3, product, K, G]
+targets: [T0, H, a0, lambda1, lambda2, lambda3, product, K, G, width, beta, latent_heat, T0_treated, H_treated]
 # The method paper's measured reference for its alloy, and its own blind result (K, Å).
 published_alloy: Ni50.3Ti29.7Hf20
 published: {Ms: 429.2, Mf: 401.2, As: 433.2, Af: 462.2, a0: 3.092}

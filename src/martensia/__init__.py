@@ -11,6 +11,8 @@ _HOMES = {
     "MartensiaError": "errors",
     "Theta": "physics.theta",
     "Workspace": "workspace",
+    "accuracy": "cli.study",
+    "explain": "workflows.explanation",
     "load_models": "workflows.models",
     "load_settings": "cli.config",
     "load_tables": "workflows.data",

@@ -1,4 +1,4 @@
-"""`martensia run`, `study` and `theta`, and the Python calls behind the first two."""
+"""`martensia run`, `study`, `accuracy` and `theta`, and the Python calls behind them."""
 
 import json
 from pathlib import Path
@@ -8,13 +8,16 @@ from martensia.cli import options as shared
 from martensia.cli.options import Commands, Options
 
 if TYPE_CHECKING:
-    from martensia.workflows.settings import Settings
+    import pandas as pd
+
+    from martensia.workflows.settings import Settings, Target
     from martensia.workflows.study import Study
 
 
 def add_commands(commands: Commands) -> None:
     shared.add_overrides(shared.command(commands, "run", _run_command))
     shared.add_overrides(shared.command(commands, "study", _study_command))
+    shared.add_overrides(shared.command(commands, "accuracy", _accuracy_command))
     parser = shared.command(commands, "theta", _theta_command)
     parser.add_argument("alloy", metavar="ALLOY")
     parser.add_argument("--out", type=Path, metavar="FILE.json", help="default: standard output")
@@ -39,8 +42,32 @@ def study(settings: "Settings | None" = None) -> "Study":
     from martensia.workflows.study import run_study
 
     settings = settings or load_settings()
+    return run_study(settings, _targets(settings))
+
+
+def accuracy(settings: "Settings | None" = None) -> "dict[str, pd.DataFrame]":
+    """The blind models' accuracy beside the published recipe's, as tables by title."""
+    from martensia.cli.config import load_settings
+    from martensia.workflows.accuracy import accuracy
+
+    settings = settings or load_settings()
+    return accuracy(settings, _targets(settings))
+
+
+def _targets(settings: "Settings") -> "dict[str, Target]":
+    from martensia.cli.config import load_settings
+
     targets = [load_settings(f"target={name}").target for name in settings.study.targets]
-    return run_study(settings, {target.name: target for target in targets})
+    return {target.name: target for target in targets}
+
+
+def _accuracy_command(options: Options) -> None:
+    """Tabulate cross-validated and blind errors beside the published recipe's."""
+    from martensia.cli.config import load_settings
+
+    accuracy(settings := load_settings(*options.overrides))
+    written = settings.workspace.results(synthetic=settings.data.synthetic) / "accuracy.md"
+    print(written.read_text("utf-8"), end="")
 
 
 def _run_command(options: Options) -> None:

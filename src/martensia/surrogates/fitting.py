@@ -55,7 +55,7 @@ def fit(
     alloys = alloys_of(training)
     sources, blocks = [], []
     for name in recipe.descriptors.split("+"):
-        source = _source(name, recipe, data, training, families)
+        source = _source(name, recipe, data, alloys, families)
         sources.append(source)
         if isinstance(source, Classified):
             blocks.append(_coded(data, recipe.stack).records.loc[usable, list(recipe.stack)])
@@ -83,10 +83,10 @@ def constant(value: float) -> Surrogate:
 
 
 def _source(
-    name: str, recipe: Recipe, data: Dataset, training: Dataset, families: dict[str, Family]
+    name: str, recipe: Recipe, data: Dataset, training: Alloys, families: dict[str, Family]
 ) -> Source:
     if name in DESCRIPTORS:
-        return Described(name)
+        return Described(name, tuple(training.describe(name)[1]))
     if name == "fractions":
         return Fractions(tuple(training.fractions.columns))
     if name == "recovered":

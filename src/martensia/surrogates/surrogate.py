@@ -10,6 +10,7 @@ from martensia.alloys import descriptors
 from martensia.alloys.elastic import elastic_descriptors
 from martensia.alloys.sublattice import SITE_BASICS, sublattice_descriptors
 from martensia.alloys.treatment import TREATMENT, treatment_descriptors
+from martensia.errors import MartensiaError
 from martensia.surrogates.predictors import Array, Linear, Predictor
 
 Block = tuple[Array, list[str]]
@@ -71,10 +72,18 @@ DESCRIPTORS: dict[str, Callable[[Alloys], Block]] = {
 
 @dataclass(frozen=True, eq=False)
 class Described:
+    """Columns are picked by label, so a set may grow without changing what a stored model reads."""
+
     name: str
+    labels: tuple[str, ...]
 
     def __call__(self, alloys: Alloys) -> Block:
-        return alloys.describe(self.name)
+        values, labels = alloys.describe(self.name)
+        if tuple(labels) == self.labels:
+            return values, labels
+        if lost := set(self.labels) - set(labels):
+            raise MartensiaError(f"a model needs the unknown descriptor {min(lost)!r}: retrain it")
+        return values[:, pd.Index(labels).get_indexer(self.labels)], list(self.labels)
 
 
 @dataclass(frozen=True, eq=False)

@@ -67,6 +67,10 @@ class Run:
             [RunTag(name, str(value)) for name, value in tags.items()],
         )
 
+    def tag(self, name: str, value: str) -> None:
+        """Unlike `log`, this also adds to a run that finished earlier."""
+        self.client.set_tag(self.id, name, value)
+
     def log_curve(self, name: str, values: Sequence[float]) -> None:
         now = int(time.time() * 1000)
         if not self.finished_earlier:

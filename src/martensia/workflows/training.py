@@ -62,6 +62,8 @@ def train(settings: Settings, *, search: bool = True) -> Outcome:
     tracker, synthetic = Tracker(settings.workspace), settings.data.synthetic
     with FileLock(settings.workspace.lock(key)):
         data_run = _log_data(tracker, tables, settings)
+        for alias, data in rows.items():
+            data_run.tag(f"{target.name}_{alias}_digest", data.digest)
         with tracker.run("surrogates", target.name, key=key, synthetic=synthetic) as run:
             if only is None:
                 choice = run_search(validation, lambda t: _log_trial(tracker, run, t, settings))
@@ -145,7 +147,10 @@ def _log_data(tracker: Tracker, tables: Tables, settings: Settings) -> Run:
             run.log_dataset(name, table.digest)
             counts = {f"{name}_rows": len(table), f"{name}_held_out": len(tables.held_out(name))}
             run.log(params={f"{name}_digest": table.digest}, metrics=counts)
-        run.log(params={"holdout": tables.holdout.system, "margin": tables.holdout.margin})
+        run.log(
+            params={"holdout": tables.holdout.system, "margin": tables.holdout.margin},
+            description="The tags give the digests of the rows that each target took from these.",
+        )
         for name in ("card.md", "changes.csv"):
             run.log_file(settings.workspace.curated(synthetic=synthetic) / name)
     return run
