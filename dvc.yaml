@@ -64,6 +64,11 @@ stages:
       - results/metrics/product.json
       - results/metrics/K.json
       - results/metrics/G.json
+      - results/metrics/width.json
+      - results/metrics/beta.json
+      - results/metrics/latent_heat.json
+      - results/metrics/T0_treated.json
+      - results/metrics/H_treated.json
       - src/martensia/workflows/properties.py
       - src/martensia/workflows/simulation.py
       - src/martensia/workflows/theta.py
