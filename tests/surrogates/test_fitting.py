@@ -13,6 +13,7 @@ from martensia.surrogates.intervals import Intervals
 from martensia.surrogates.predictors import Linear
 from martensia.surrogates.recipe import Family, Recipe
 from martensia.surrogates.surrogate import Alloys
+from martensia.validation.domain import Placement
 
 
 class Spy:
@@ -78,11 +79,13 @@ def test_intervals_cover_nine_in_ten_fresh_errors_near_and_far():
 
     def sample(count):
         distance, known = rng.uniform(0, 0.3, count), rng.random(count) < 0.5
-        size = np.where(known, 1, 3) * np.sqrt(0.03 + distance)
-        return np.abs(size * rng.standard_t(4, count)), distance, known
+        excess = np.maximum(rng.uniform(-1, 1, count), 0)
+        size = np.where(known, 1, 3) * np.sqrt(0.03 + distance) * (1 + 4 * excess)
+        return np.abs(size * rng.standard_t(4, count)), Placement(distance, known, excess)
 
     intervals = Intervals.calibrate(*sample(6000))
-    errors, distance, known = sample(40_000)
-    covered = errors <= intervals.half_width(distance, known)
-    for rows in (known, ~known, distance < 0.05, distance > 0.25):
+    errors, place = sample(40_000)
+    covered = errors <= intervals.half_width(place)
+    near, far, rich = place.distance < 0.05, place.distance > 0.25, place.nickel_excess > 0.5
+    for rows in (place.known_system, ~place.known_system, near, far, rich):
         assert covered[rows].mean() == pytest.approx(0.9, abs=0.025)
