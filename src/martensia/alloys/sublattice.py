@@ -16,8 +16,7 @@ from martensia.alloys.fractions import normalised, ordered_values
 from martensia.alloys.miedema import mixing_enthalpy
 
 # Enough for tables of a hundred rows, which cannot tell the other descriptors apart.
-SITE_BASICS = [
-    "Ni-site share",
+_SITE_BASICS = [
     "Ti-site volume",
     "Ti-site valence",
     "Ni-site volume",
@@ -48,8 +47,13 @@ def site_atomic_numbers(frame: pd.DataFrame) -> np.ndarray:
 
 
 def nickel_excess(frame: pd.DataFrame) -> np.ndarray:
-    """A rounded hinge at 50 at.% that levels off at 1, since only the first per cents dissolve."""
-    return np.tanh(np.logaddexp(0, 400 * (site_share(frame, "Ni") - 0.5)) / 8)
+    """How far the Ni site is over half of all atoms, from 0 to 1."""
+    return _above_half(site_share(frame, "Ni"))
+
+
+def site_basics(frame: pd.DataFrame, descriptors: pd.DataFrame) -> pd.DataFrame:
+    """The Ni site's share, and a few of the `sublattice_descriptors` of `frame`."""
+    return descriptors[_SITE_BASICS].assign(**{"Ni-site share": 100 * site_share(frame, "Ni") - 50})
 
 
 def sublattice_descriptors(frame: pd.DataFrame) -> pd.DataFrame:
@@ -59,8 +63,9 @@ def sublattice_descriptors(frame: pd.DataFrame) -> pd.DataFrame:
     ti, ni = _site_statistics(early), _site_statistics(late)
     return pd.DataFrame(
         {
-            "Ni-site share": 100 * (on_late - 0.5),
-            "Ni-site excess": nickel_excess(frame),
+            "Ni-site deficit": np.log1p(np.maximum(50 - 100 * on_late, 0)),
+            "Ni-site excess": _above_half(on_late),
+            "Ni above half": _above_half(on_late * late["Ni"].to_numpy()),
             "siteless elements": np.tanh(50 * np.round(1 - on_early - on_late, 12)),
             "Ti-site volume": ti["mean volume"],
             "Ti-site misfit": ti["spread volume"] ** 2,
@@ -77,6 +82,11 @@ def sublattice_descriptors(frame: pd.DataFrame) -> pd.DataFrame:
             "mixing enthalpy of the sites": mixing_enthalpy(early, late),
         }
     )
+
+
+def _above_half(share: np.ndarray) -> np.ndarray:
+    """A rounded hinge at 50 at.% that levels off at 1, since only the first per cents dissolve."""
+    return np.tanh(np.logaddexp(0, 400 * (share - 0.5)) / 8)
 
 
 def _on_site(frame: pd.DataFrame, host: str) -> tuple[list[str], np.ndarray]:

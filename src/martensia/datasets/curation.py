@@ -58,7 +58,12 @@ def curate(sources: list[Dataset]) -> Curated:
     """Sort the sources into tables by the columns they have, and clean each table."""
     curated = Curated()
     for table, measured, extra, clean in (
-        ("temperatures", [*TEMPERATURES, "H", "latent_heat"], CONDITIONS, _clean_temperatures),
+        (
+            "temperatures",
+            [*TEMPERATURES, "H", "latent_heat"],
+            [*CONDITIONS, "actuation_strain"],
+            _clean_temperatures,
+        ),
         ("structure", [*CELL, "lambda2", "product"], readers.TABLE_STATISTICS, _clean_structure),
         ("moduli", ["K", "G"], [], _clean_moduli),
     ):

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn import config_context
 
+from martensia.alloys.sublattice import nickel_excess
 from martensia.datasets.dataset import Dataset
 from martensia.datasets.readers import TABLE_STATISTICS
 from martensia.errors import MartensiaError
@@ -68,6 +69,9 @@ def fit(
     complete = ~np.isnan(inputs).any(axis=1)
     output = training.records[quantity].to_numpy(float)[complete]
     weights = balancing_weights(output) if classes else None
+    if recipe.scatter:
+        noise = 1 + recipe.scatter * nickel_excess(training.fractions)[complete]
+        weights = (1 if weights is None else weights) * (noise.min() / noise) ** 2
     predictor = _fit_estimator(
         recipe.family_in(families),
         recipe.params,

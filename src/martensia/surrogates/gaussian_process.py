@@ -117,7 +117,7 @@ class _Evidence:
         self.x, self.y, self.smoothness = x, y, smoothness
         self.stated_noise = self.noise = noise
         codes = np.zeros(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
-        self.same_group = (codes[:, None] == codes).astype(float)
+        self.same_group = (codes[:, None] == codes) * float(groups is not None)
 
     def solve(self, logs: Array) -> _Solution:
         count = self.x.shape[1]

@@ -35,11 +35,12 @@ class Growth:
     @classmethod
     def calibrate(cls, errors: Array, place: Placement, rows: NDArray[np.bool_]) -> Self:
         """The shape with the least pinball loss on `rows`, scaled to cover 90% of them."""
-        options = []
+        # The conformal level: a little above 90% on few rows, so that a fresh one is covered.
+        level, options = min(COVERAGE * (1 + 1 / rows.sum()), 1.0), []
         for floor, gain in product(_FLOORS, _NICKEL_GAINS):
             shape = cls(1.0, floor, gain)
             widths = shape(place)[rows]
-            factor = float(np.quantile(errors[rows] / widths, COVERAGE, method="higher"))
+            factor = float(np.quantile(errors[rows] / widths, level, method="inverted_cdf"))
             miss = errors[rows] - factor * widths
             loss = np.maximum(COVERAGE * miss, (COVERAGE - 1) * miss).mean()
             options.append((loss / (1 - _WORTH_A_GAIN * (gain > 0)), replace(shape, factor=factor)))

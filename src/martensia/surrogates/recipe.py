@@ -33,6 +33,7 @@ class Recipe:
     Attributes:
         descriptors: Names of descriptor sets, joined by "+".
         rows: `all` also trains on rows that are never scored.
+        scatter: A row's noise grows as 1 + scatter × its Ni excess, and its weight falls with it.
         stack: Quantity → recipe, for the descriptor sets `stacked` and `classified`.
     """
 
@@ -40,6 +41,7 @@ class Recipe:
     descriptors: str
     params: dict[str, Any] = field(default_factory=dict)
     rows: Literal["scored", "all"] = "scored"
+    scatter: float = 0.0
     stack: dict[str, "Recipe"] = field(default_factory=dict)
 
     def __str__(self) -> str:

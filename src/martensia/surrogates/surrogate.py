@@ -8,7 +8,7 @@ import pandas as pd
 
 from martensia.alloys import descriptors
 from martensia.alloys.elastic import elastic_descriptors
-from martensia.alloys.sublattice import SITE_BASICS, sublattice_descriptors
+from martensia.alloys.sublattice import site_basics, sublattice_descriptors
 from martensia.alloys.treatment import TREATMENT, treatment_descriptors
 from martensia.errors import MartensiaError
 from martensia.surrogates.predictors import Array, Linear, Predictor
@@ -60,7 +60,7 @@ DESCRIPTORS: dict[str, Callable[[Alloys], Block]] = {
         descriptors.jarvis_labels(),
     ),
     "sublattice": lambda alloys: _labelled(sublattice_descriptors(alloys.fractions)),
-    "sites": lambda alloys: _labelled(alloys.table("sublattice")[SITE_BASICS]),
+    "sites": lambda alloys: _labelled(site_basics(alloys.fractions, alloys.table("sublattice"))),
     "elastic": lambda alloys: _labelled(elastic_descriptors(alloys.fractions)),
     "treatment": lambda alloys: _labelled(
         treatment_descriptors(alloys.given(TREATMENT), alloys.table("sublattice")["Ni-site excess"])

@@ -15,6 +15,8 @@ from martensia.errors import MartensiaError
 from martensia.files import write_text
 from martensia.workflows.settings import Settings
 
+_CURATION_CODE = ("datasets/*.py", "alloys/*.py", "physics/crystallography/cell.py")
+
 
 @dataclass(frozen=True)
 class Tables:
@@ -53,7 +55,7 @@ def load_tables(settings: Settings) -> Tables:
     workspace, synthetic = settings.workspace, settings.data.synthetic
     folder = workspace.curated(synthetic=synthetic)
     stamp = folder / "inputs.txt"
-    inputs = digest(sources.pinned_sources(), code_digest("datasets/*.py"))
+    inputs = digest(sources.pinned_sources(), code_digest(*_CURATION_CODE))
     with FileLock(workspace.lock("curate")):
         if not stamp.exists() or stamp.read_text("utf-8") != inputs:
             if not synthetic:

@@ -74,6 +74,10 @@ class SearchSettings:
     random_share: float
     members: int
 
+    def __post_init__(self) -> None:
+        if self.members < 1 or not 0 <= self.random_share <= 1:
+            raise MartensiaError("members must be 1 or more, and random_share from 0 to 1")
+
 
 @dataclass(frozen=True, kw_only=True)
 class StudySettings:
@@ -107,6 +111,10 @@ class Settings:
     target: Target
     apfc: CycleSettings
     study: StudySettings
+
+    def __post_init__(self) -> None:
+        if self.jobs == 0 or not 0 <= self.seed < 2**32:
+            raise MartensiaError("jobs cannot be 0, and seed must be from 0 to 2³² − 1")
 
     @property
     def workspace(self) -> Workspace:
