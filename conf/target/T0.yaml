@@ -4,13 +4,13 @@ data: {table: temperatures, quantity: T0, rows: compositions, requires: [Ms, Mf,
 bounds: [50, null]
 recipes:
   paper: {family: extra_trees, descriptors: jarvis, params: {n_estimators: 100, max_features: 0.3}}
-  default: {family: gaussian_process, descriptors: sublattice+test, rows: all, scatter: 24}
-  rough: {family: gaussian_process, descriptors: sublattice+test, rows: all, scatter: 24, params: {smoothness: 0, length: 2.0}}
+  default: {family: gaussian_process, descriptors: sublattice+test, rows: all, scatter: 8}
+  rough: {family: gaussian_process, descriptors: sublattice+test, rows: all, scatter: 8, params: {smoothness: 0, length: 2.0}}
 starts: [default, rough]
 trials: 16
 candidates:
-  - {family: gaussian_process, descriptors: sublattice+test, rows: all, scatter: 24}
-  - {family: gaussian_process, descriptors: sublattice, scatter: 24}
+  - {family: gaussian_process, descriptors: sublattice+test, rows: all, scatter: 8}
+  - {family: gaussian_process, descriptors: sublattice, scatter: 8}
   - {family: extra_trees, descriptors: jarvis}
   - {family: random_forest, descriptors: fractions+compact}
   - {family: gradient_boosting, descriptors: sublattice}

@@ -23,6 +23,7 @@ _SITE_BASICS = [
     "Ni-site valence above 10",
     "Ni-site valence below 10",
 ]
+EXCESS_AT_HALF = float(np.tanh(np.log(2) / 8))  # the hinge is rounded, so it is not quite 0 there
 _GROUPS = {"Ti": (2, 6), "Ni": (7, 12)}
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn import config_context
 
-from martensia.alloys.sublattice import nickel_excess
+from martensia.alloys.sublattice import EXCESS_AT_HALF, nickel_excess
 from martensia.datasets.dataset import Dataset
 from martensia.datasets.readers import TABLE_STATISTICS
 from martensia.errors import MartensiaError
@@ -70,8 +70,8 @@ def fit(
     output = training.records[quantity].to_numpy(float)[complete]
     weights = balancing_weights(output) if classes else None
     if recipe.scatter:
-        noise = 1 + recipe.scatter * nickel_excess(training.fractions)[complete]
-        weights = (1 if weights is None else weights) * (noise.min() / noise) ** 2
+        excess = np.maximum(nickel_excess(training.fractions)[complete] - EXCESS_AT_HALF, 0)
+        weights = (1 if weights is None else weights) / (1 + recipe.scatter * excess) ** 2
     predictor = _fit_estimator(
         recipe.family_in(families),
         recipe.params,
