@@ -5,8 +5,8 @@ data: {table: temperatures, quantity: T0, rows: treatments, requires: [Ms, Mf, A
 bounds: [50, null]
 recipes:
   # The baseline is the same model without the treatment, which measures what the treatment adds.
-  paper: {family: gaussian_process, descriptors: sublattice, scatter: 8, params: {prior_width: 1.0}}
-  default: {family: gaussian_process, descriptors: sublattice+treatment, scatter: 8, params: {prior_width: 1.0}}
+  paper: {family: gaussian_process, descriptors: sublattice, params: {prior_width: 1.0}}
+  default: {family: gaussian_process, descriptors: sublattice+treatment, params: {prior_width: 1.0}}
 trials: 1
 candidates:
   - {family: gaussian_process, descriptors: sublattice+treatment}
