@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from martensia import load_settings
@@ -34,7 +35,8 @@ def test_shipped_models_predict_without_the_training_libraries(tmp_path):
 
 
 def test_a_saved_model_predicts_the_same_bits(tmp_path):
-    alloys = Alloys(to_frame([{"Ni": 50, "Ti": 50}, {"Ni": 30, "Ti": 50, "Pd": 20}]))
+    aged = pd.DataFrame({"anneal_temperature": [773, 823], "anneal_time": 3})
+    alloys = Alloys(to_frame([{"Ni": 50, "Ti": 50}, {"Ni": 30, "Ti": 50, "Pd": 20}]), aged)
     for model in map(Model.load, T0.parent.glob("*.npz")):
         model.save(tmp_path / "copy.npz")
         copy = Model.load(tmp_path / "copy.npz")

@@ -18,7 +18,9 @@ def add_gate(page: Page, entries: list[ModelEntry]) -> None:
     )
     page.table(
         pd.DataFrame([_gate_row(entry) for entry in entries]),
-        "For a class, balanced accuracy takes the place of the MAE, and more is better.",
+        "The baseline is the published recipe where there is one, and for a treated target the "
+        "same model without the treatment. For a class, balanced accuracy takes the place of the "
+        "MAE, and more is better.",
         number_format="#.3g",
     )
     page.table(
@@ -81,10 +83,10 @@ def _gate_row(entry: ModelEntry) -> dict[str, Any]:
         "Target": with_unit(model.target) + " (balanced accuracy)" * bool(model.classes),
         "Rows": int(scores["rows"]),
         "MAE": scores[metric],
-        "Published MAE": scores[f"paper_{metric}"],
+        "Baseline MAE": scores[f"paper_{metric}"],
         "Median's MAE": scores[f"median_{metric}"],
         "R²": cell(scores.get("r2"), ".2f"),
-        "Published R²": cell(scores.get("paper_r2"), ".2f"),
+        "Baseline R²": cell(scores.get("paper_r2"), ".2f"),
         "Verdict": str(model.verdict),
         "Source": _source(entry),
     }
