@@ -1,0 +1,169 @@
+"""A file as rows of cells, each with its line number, within the limits on size."""
+
+import csv
+import io
+import re
+import sys
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import charset_normalizer
+
+from martensia.errors import MartensiaError
+from martensia.sheets.layout import HEAD_ROWS, Layout, find_layout
+
+MAX_BYTES = 100_000_000
+MAX_UNPACKED_BYTES = 100_000_000
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 500
+MAX_CELLS = 20_000_000
+
+_DELIMITERS = "\t;,|"
+_HEAD_CHARACTERS = 200_000
+_Numbered = Iterable[tuple[int, tuple[Any, ...]]]
+
+
+class Grid(NamedTuple):
+    """The rows below the header that are not empty. `delimiter` is empty for a workbook."""
+
+    layout: Layout
+    rows: list[tuple[Any, ...]]
+    lines: list[int]
+    delimiter: str = ""
+    notes: tuple[str, ...] = ()
+
+
+def read_grid(path: Path, sheet: str | None = None) -> Grid:
+    if not path.exists() or path.is_dir():
+        raise MartensiaError(f"{path} is a folder" if path.is_dir() else f"{path}: no such file")
+    with path.open("rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    refuse_over(len(content), MAX_BYTES, "bytes")
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise MartensiaError(f"{path} is an old or locked Excel file: save it as xlsx or CSV")
+    if content.startswith(b"PK\x03\x04"):
+        return _read_workbook(path, content, sheet)
+    if sheet is not None:
+        raise MartensiaError(f"{path} is not a workbook, so it has no sheet {sheet!r}")
+    try:
+        return _read_text(path, content)
+    except csv.Error as error:
+        raise MartensiaError(f"{path} is not a table: {error}") from None
+
+
+def refuse_over(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise MartensiaError(f"a table may have at most {limit:,} {what}: split it")
+
+
+def _read_text(path: Path, content: bytes) -> Grid:
+    decoded = charset_normalizer.from_bytes(
+        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False
+    ).best()
+    if decoded is None or "\0" in (text := str(decoded)):
+        raise MartensiaError(f"{path} is not text that can be read: save it as CSV UTF-8 or xlsx")
+    refuse_over(max(text.count("\n"), text.count("\r")) - HEAD_ROWS, MAX_ROWS, "rows")
+    head = text[:_HEAD_CHARACTERS]
+    delimiter = max(_DELIMITERS, key=lambda each: _fit(head, each))
+    return _grid(_text_rows(text, delimiter, strict=True))._replace(delimiter=delimiter)
+
+
+def _fit(head: str, delimiter: str) -> tuple[float, int]:
+    """How many headers this delimiter reveals, and then how many rows match them in width."""
+    numbered = islice(_text_rows(head, delimiter, strict=False), HEAD_ROWS)
+    rows = [row[:MAX_COLUMNS] for _, row in numbered]
+    layout = find_layout(rows)
+    return round(layout.evidence, 2), sum(len(row) == len(layout.labels) for row in rows)
+
+
+def _text_rows(text: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, tuple[str, ...]]]:
+    # An unclosed quote swallows the rows after it, and shows as a row that takes in this line too.
+    lines = chain(io.StringIO(text, newline=""), ["\0"])
+    reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1
+    for row in reader:
+        if row and row[-1].endswith("\0"):
+            if strict and row != ["\0"]:
+                raise MartensiaError(f"line {line} opens a quotation mark that is never closed")
+        elif "".join(row).strip():
+            yield line, tuple(map(sys.intern, row))  # amounts repeat, so this saves memory
+        line = reader.line_num + 1
+
+
+def _grid(numbered: _Numbered) -> Grid:
+    rows, lines, width = [], [], 0
+    for line, row in numbered:
+        rows.append(row)
+        lines.append(line)
+        if len(row) > width or line % 1024 == 0:
+            width = max(width, len(row))
+            refuse_over(width, MAX_COLUMNS, "columns")
+            refuse_over(width * len(rows), MAX_CELLS, "cells")
+    layout = find_layout(rows)
+    return Grid(layout, rows[layout.first_row :], lines[layout.first_row :])
+
+
+def _read_workbook(path: Path, content: bytes, sheet: str | None) -> Grid:
+    import openpyxl
+
+    try:
+        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
+        refuse_over(unpacked, MAX_UNPACKED_BYTES, "bytes when unpacked")
+        with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it skips
+            values, formulas = (
+                openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=saved)
+                for saved in (True, False)
+            )
+            name, others = _choose_sheet(values, formulas, sheet)
+            grid = _grid(_workbook_rows(values[name], formulas[name]))
+    except MartensiaError:
+        raise
+    except Exception as error:  # a damaged workbook can fail in any of the parsers below
+        raise MartensiaError(f"{path} is not an xlsx workbook that can be read: {error}") from None
+    note = f"sheet {name!r}; --sheet chooses another of {', '.join(map(repr, others))}"
+    return grid._replace(notes=(note,) if others else ())
+
+
+def _choose_sheet(values: Any, formulas: Any, sheet: str | None) -> tuple[str, list[str]]:
+    """The sheet that is named, or else the first visible one with alloys, and the other such."""
+    names = [each.title for each in values.worksheets]
+    if sheet is not None:
+        if sheet not in names:
+            raise MartensiaError(f"there is no sheet {sheet!r} (found: {', '.join(names)})")
+        return sheet, []
+    visible = [name for name in names if values[name].sheet_state == "visible"] or names
+    heads = {
+        name: [row for _, row in islice(_workbook_rows(values[name], formulas[name]), HEAD_ROWS)]
+        for name in visible
+    }
+    evidence = {name: min(find_layout(head).evidence, 1) for name, head in heads.items()}
+    chosen = max(visible, key=evidence.__getitem__)
+    return chosen, [name for name in visible if evidence[name] and name != chosen]
+
+
+def _workbook_rows(values: Any, formulas: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
+    values.reset_dimensions()  # some writers state them wrongly
+    formulas.reset_dimensions()
+    typed = enumerate(formulas.iter_rows(values_only=True), 1)
+    for line, cells in enumerate(values.iter_rows(), 1):
+        row = [_shown(cell) for cell in cells]
+        if any(
+            cell.value is None and cell.data_type == "n" and hasattr(cell, "row") for cell in cells
+        ):
+            # A formula that was never calculated has no value, and must not pass for a blank.
+            written = next(found for at, found in typed if at == line)
+            row = [own if own is not None else it for own, it in zip(row, written, strict=True)]
+        while row and (row[-1] is None or not str(row[-1]).strip()):
+            row.pop()
+        if row:
+            yield line, tuple(row)
+
+
+def _shown(cell: Any) -> Any:
+    """A cell formatted as a percentage holds 0.3 and shows 30%."""
+    if isinstance(cell.value, int | float) and "%" in re.sub(r'".*?"|\\.', "", cell.number_format):
+        return f"{100 * cell.value:.12g}%"
+    return cell.value

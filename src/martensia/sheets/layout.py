@@ -1,0 +1,83 @@
+"""Find the header, the title above it and the units row below it."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from martensia.alloys.parsing import parse_many
+from martensia.sheets.headers import read_headers
+from martensia.sheets.units import is_unit
+
+HEAD_ROWS = 50
+Rows = Sequence[Sequence[Any]]
+
+
+class Layout(NamedTuple):
+    """`evidence` counts the headers that were recognised, and is 0 if there is no alloy at all."""
+
+    title: str
+    labels: list[str]
+    units: list[str]
+    first_row: int
+    evidence: float
+
+
+def as_text(cell: Any) -> str:
+    return cell.strip() if isinstance(cell, str) else "" if pd.isna(cell) is True else str(cell)
+
+
+def find_layout(rows: Rows) -> Layout:
+    """`rows` are the first rows that are not empty."""
+    texts = [[as_text(cell) for cell in row] for row in rows[:HEAD_ROWS]]
+    scores = [_header_score(row) for row in texts]
+    if any(scores):
+        return _with_header(texts, scores.index(max(scores)), max(scores))
+    for number, row in enumerate(texts):
+        if not any(is_formula(row)):
+            continue
+        headers = [above for above in range(number) if not is_units_row(texts[above])]
+        if not headers:
+            return Layout("", [""] * len(row), [""] * len(row), 0, 0.5)
+        # The fullest row above is the header. Any after it are alloys that cannot be read.
+        return _with_header(texts, max(headers, key=lambda at: sum(map(bool, texts[at]))), 0.5)
+    return Layout("", [], [], 0, 0)
+
+
+def is_formula(texts: Sequence[str]) -> list[bool]:
+    """Which texts are surely compositions: two elements or more, and not just a word or a code."""
+    fractions, _ = parse_many(texts, "at")
+    several = (fractions > 0).sum(axis=1) > 1
+    return [bool(it) and len(text) > 3 for it, text in zip(several, texts, strict=True)]
+
+
+def is_units_row(row: Sequence[str]) -> bool:
+    """Beside the units it may hold a word such as Units, but no number."""
+    filled = [text for text in row if text.strip("-–—[]() ")]
+    others = [text for text in filled if not is_unit(text)]
+    has_digits = any(character.isdigit() for text in others for character in text.split("/")[0])
+    return len(filled) > len(others) and not has_digits and not any(is_formula(others))
+
+
+def _header_score(row: list[str]) -> float:
+    if all(is_unit(text) for text in row if text):
+        return 0
+    columns = read_headers(row)
+    elements = len({column.name for column in columns if column.role == "element"})
+    compositions = elements * (elements > 1) + any(column.role == "formula" for column in columns)
+    if not compositions or any(is_formula(row)):
+        return 0
+    return compositions + sum(bool(it.role) for it in columns) / 100 + sum(map(bool, row)) / 1e4
+
+
+def _with_header(texts: list[list[str]], at: int, evidence: float) -> Layout:
+    labels, below = list(texts[at]), texts[at + 1] if at + 1 < len(texts) else []
+    if at and sum(map(bool, texts[at - 1])) > 1:  # a header of two tiers
+        labels = [
+            own or upper for own, upper in zip(labels, [*texts[at - 1], *labels], strict=False)
+        ]
+    has_units = is_units_row(below)
+    units = [text.strip("-–—[]() ") for text in below] if has_units else []
+    units = (units + [""] * len(labels))[: len(labels)]
+    title = " ".join(text for row in texts[:at] for text in row if text)
+    return Layout(title, labels, units, at + 1 + has_units, evidence)

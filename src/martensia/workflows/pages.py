@@ -1,0 +1,65 @@
+"""Put a page in `results/`, and log it with the models behind it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from martensia.sheets.writing import write_csv
+from martensia.workflows.models import ModelSet
+from martensia.workflows.parallel import say
+from martensia.workspace import Workspace
+
+if TYPE_CHECKING:
+    from martensia.reports.page import Page
+
+_LONGEST_PARAMETER = 500
+
+
+def publish(
+    page: "Page",
+    file_name: str,
+    workspace: Workspace,
+    *,
+    track: bool = True,
+    params: Mapping[str, Any] | None = None,
+    tables: Mapping[str, pd.DataFrame] | None = None,
+    metrics: Mapping[str, float] | None = None,
+    models: ModelSet | None = None,
+) -> Path:
+    """The run in `pages` holds the page, each of `tables` as NAME.csv, and the models' versions."""
+    path = page.write(workspace.results(synthetic=page.synthetic) / file_name)
+    say(f"the page is at {path}")
+    if not track:
+        return path
+    from martensia.tracking.runs import Tracker
+
+    served = models.served if models else {}
+    given = {name: str(value)[:_LONGEST_PARAMETER] for name, value in (params or {}).items()}
+    with Tracker(workspace).run("pages", path.stem, synthetic=page.synthetic) as run:
+        run.log(
+            params=given | {f"{target}_model": it for target, it in served.items()},
+            metrics=metrics,
+            tags={f"{target}_digest": it.pin["file_digest"] for target, it in served.items()},
+            description=_description(page, models),
+        )
+        run.log_file(path)
+        with TemporaryDirectory() as folder:
+            for name, table in (tables or {}).items():
+                write_csv(table, written := Path(folder, f"{name.removesuffix('.csv')}.csv"))
+                run.log_file(written)
+    return path
+
+
+def _description(page: "Page", models: ModelSet | None) -> str:
+    from martensia.tracking.registry import version_link
+    from martensia.tracking.runs import plain
+
+    lines = [plain(page.title), ""]
+    for target, served in models.served.items() if models else ():
+        pin = served.pin
+        link = f" · {version_link(pin['name'], pin['version'])}" if "version" in pin else ""
+        lines.append(f"- {plain(target)}: {served}{link}")
+    return "\n".join(lines)
