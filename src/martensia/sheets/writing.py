@@ -1,7 +1,7 @@
 """Write tables so that a spreadsheet shows text as text, and never runs it as a formula."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,38 +14,47 @@ import pyarrow.csv
 from martensia.errors import MartensiaError
 from martensia.files import replacing
 
+Parts = pd.DataFrame | Iterable[pd.DataFrame]  # a table, whole or as runs of its rows
+
 MAX_XLSX_ROWS = 100_000
-_ROWS_PER_CHUNK = 20_000
 _FORMULA_START = r"^(\s*[=+\-@]|[\t\r])"
 _HARMLESS = r"^(-+|[-+]?[0-9][0-9.,]*([eE][-+]?[0-9]+)?)$"
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
-def csv_chunks(table: pd.DataFrame, *, header: bool = True) -> Iterator[bytes]:
+def csv_chunks(table: Parts) -> Iterator[bytes]:
     """UTF-8, without the index. Text that could be a formula gets an apostrophe in front."""
-    names = _as_safe_text(pd.Series(table.columns, dtype=object)).to_pylist()
-    if header:
-        yield pd.DataFrame(columns=names).to_csv(index=False, lineterminator="\n").encode()
     options = pyarrow.csv.WriteOptions(include_header=False)
-    for start in range(0, len(table), _ROWS_PER_CHUNK):
-        columns = [column for _, column in table.iloc[start : start + _ROWS_PER_CHUNK].items()]
-        arrays = [pa.array(it) if it.dtype.kind in "fiub" else _as_safe_text(it) for it in columns]
+    for number, part in enumerate(_parts(table)):
+        names = _as_safe_text(pd.Series(part.columns, dtype=object)).to_pylist()
+        if not number:
+            yield pd.DataFrame(columns=names).to_csv(index=False, lineterminator="\n").encode()
+        arrays = [
+            pa.array(column) if column.dtype.kind in "fiu" else _as_safe_text(column)
+            for _, column in part.items()
+        ]
         pyarrow.csv.write_csv(pa.table(arrays, names), sink := pa.BufferOutputStream(), options)
         yield sink.getvalue().to_pybytes()
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    chunks = csv_chunks(table)
+def write_csv(table: Parts, path: Path) -> None:
+    write_chunks(path, csv_chunks(table))
+
+
+def write_chunks(path: Path, chunks: Iterable[bytes]) -> None:
     with replacing(path) as temporary, temporary.open("wb") as file:
         file.writelines(chunks)
 
 
-def write_xlsx(table: pd.DataFrame, path: Path) -> None:
+def write_xlsx(table: Parts, path: Path) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
-    if len(table) > MAX_XLSX_ROWS:
-        raise MartensiaError(f"a workbook takes at most {MAX_XLSX_ROWS:,} rows: write CSV instead")
+    parts = []
+    for part in _parts(table):
+        parts.append(part)
+        if sum(map(len, parts)) > MAX_XLSX_ROWS:
+            raise MartensiaError(f"a workbook takes at most {MAX_XLSX_ROWS:,} rows: write CSV")
     book = Workbook(write_only=True)
     sheet = book.create_sheet("martensia")
     sheet.freeze_panes = "A2"
@@ -59,11 +68,16 @@ def write_xlsx(table: pd.DataFrame, path: Path) -> None:
         text.data_type = "s"
         return text
 
-    sheet.append([cell(str(name)) for name in table.columns])
-    for row in table.itertuples(index=False, name=None):
-        sheet.append([cell(value) for value in row])
+    sheet.append([cell(str(name)) for name in parts[0].columns])
+    for part in parts:
+        for row in part.itertuples(index=False, name=None):
+            sheet.append([cell(value) for value in row])
     with replacing(path) as temporary:
         book.save(temporary)
+
+
+def _parts(table: Parts) -> Iterable[pd.DataFrame]:
+    return [table] if isinstance(table, pd.DataFrame) else table
 
 
 def _is_plain_date(value: Any) -> bool:
