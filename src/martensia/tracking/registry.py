@@ -41,6 +41,16 @@ class Version:
             dict(version.tags),
         )
 
+    @property
+    def displaced(self) -> list[int]:
+        """The holder before each of this version's promotions that still stand, oldest first."""
+        return [int(number) for number in self.tags.get("displaced", "").split()]
+
+    @property
+    def set_aside(self) -> bool:
+        """A person chose another model over it, so training does not bring it back."""
+        return self.tags.get("set_aside") == "True"
+
 
 def version_link(name: str, number: int) -> str:
     return f"[{plain(name)} version {number}](#/models/{name}/versions/{number})"
@@ -49,6 +59,20 @@ def version_link(name: str, number: int) -> str:
 def registered_name(model: Model) -> str:
     """Medians and synthetic models have names of their own, so they displace no real model."""
     return "synthetic-" * model.synthetic + model.target + "-median" * model.is_median
+
+
+def facts(model: Model) -> dict[str, str]:
+    """The tags of a version that the model itself settles."""
+    return {
+        "target": model.target,
+        "alias": "blind" if model.blind else "champion",
+        "recipe": model.recipe,
+        "verdict": str(model.verdict),
+        "error": repr(model.error),
+        "benchmark": model.benchmark,
+        "data_digest": model.data_digest,
+        "blind_to": str(Holdout(**model.holdout)) if model.blind else "nothing",
+    }
 
 
 class Registry:
@@ -60,7 +84,7 @@ class Registry:
         """Store a model under its search's run. A second call returns the first call's version."""
         if not (model.verdict.accepted or model.is_median):
             raise MartensiaError(f"{model.target} cannot be registered: it was {model.verdict}")
-        name, alias = registered_name(model), "blind" if model.blind else "champion"
+        name, alias = registered_name(model), facts(model)["alias"]
         with FileLock(self._workspace.lock("registry")):
             for version in self.versions(f"name = '{name}' and run_id = '{run.id}'"):
                 if version.tags["alias"] == alias:
@@ -71,17 +95,7 @@ class Registry:
             except MlflowException as error:
                 if error.error_code != "RESOURCE_ALREADY_EXISTS":
                     raise
-            tags = lineage | {
-                "target": model.target,
-                "alias": alias,
-                "recipe": model.recipe,
-                "verdict": str(model.verdict),
-                "error": repr(model.error),
-                "benchmark": model.benchmark,
-                "data_digest": model.data_digest,
-                "blind_to": str(Holdout(**model.holdout)) if model.blind else "nothing",
-                "file_digest": checksum,
-            }
+            tags = lineage | facts(model) | {"file_digest": checksum}
             source = f"{self._client.get_run(run.id).info.artifact_uri}/{alias}"
             created = self._client.create_model_version(name, source, run.id, tags, None, about)
             return Version.of(created)
@@ -92,6 +106,9 @@ class Registry:
             holder = self.holder(version.name, version.tags["alias"])
             if holder and holder.number == version.number:
                 return "promoted"
+            if self._version(version.name, version.number).set_aside:
+                undo = f"martensia models promote {version.name} {version.number}"
+                return f"was set aside and stays so, unless you run `{undo}`"
             # Two hold-outs can leave a table the same rows, yet each needs its own blind model.
             rival = ("data_digest", "blind_to")
             if holder and all(holder.tags.get(tag) == version.tags.get(tag) for tag in rival):
@@ -104,11 +121,41 @@ class Registry:
 
     def point(self, version: Version) -> None:
         """Move the alias, and note where it was so that the move can be taken back."""
-        alias, number = version.tags["alias"], str(version.number)
+        alias = version.tags["alias"]
         holder = self.holder(version.name, alias)
         if holder and holder.number != version.number:
-            self._client.set_model_version_tag(version.name, number, "displaced", holder.number)
-        self._client.set_registered_model_alias(version.name, alias, number)
+            earlier = self._version(version.name, version.number).displaced
+            self._note_displaced(version, [*earlier, holder.number])
+        self._client.set_registered_model_alias(version.name, alias, str(version.number))
+
+    def choose(self, version: Version) -> Version | None:
+        """Promote `version` whatever its score. Returns the version that had its alias."""
+        with FileLock(self._workspace.lock("registry")):
+            self.fetch(version)
+            holder = self.holder(version.name, version.tags["alias"])
+            self._set_aside(holder or version, chosen=version)
+            self.point(version)
+            return holder
+
+    def roll_back(self, holder: Version) -> Version | None:
+        """Take the last promotion of `holder` back. Returns the version that has its alias now."""
+        with FileLock(self._workspace.lock("registry")):
+            alias, previous = holder.tags["alias"], self.predecessor(holder)
+            if previous:
+                self.fetch(previous)  # a damaged file must not take a sound one's place
+            self._set_aside(holder, chosen=previous)
+            if previous:
+                self._client.set_registered_model_alias(holder.name, alias, str(previous.number))
+            else:
+                self._client.delete_registered_model_alias(holder.name, alias)
+            if holder.displaced:
+                self._note_displaced(holder, holder.displaced[:-1])
+            return previous
+
+    def predecessor(self, holder: Version) -> Version | None:
+        """None if `holder` was the first, or the version before it has been deleted."""
+        versions = self.versions(f"name = '{holder.name}'")
+        return next((it for it in versions if [it.number] == holder.displaced[-1:]), None)
 
     def holder(self, name: str, alias: str) -> Version | None:
         for model in self._client.search_registered_models(f"name = '{name}'"):
@@ -129,6 +176,9 @@ class Registry:
         found = map(Version.of, all_pages(self._client.search_model_versions, query))
         return [version for version in found if "file_digest" in version.tags]
 
+    def scores(self, version: Version) -> dict[str, float]:
+        return self._client.get_run(version.run_id).data.metrics
+
     def fetch(self, version: Version) -> Path:
         """A local copy of the model, checked against the digest that it was registered with."""
         expected = version.tags["file_digest"]
@@ -146,6 +196,23 @@ class Registry:
                 raise MartensiaError(problem)
             temporary.write_bytes(fetched.read_bytes())
         return copy
+
+    def _version(self, name: str, number: int) -> Version:
+        return Version.of(self._client.get_model_version(name, str(number)))
+
+    def _tag(self, version: Version, name: str, value: str) -> None:
+        self._client.set_model_version_tag(version.name, str(version.number), name, value)
+
+    def _note_displaced(self, version: Version, numbers: list[int]) -> None:
+        self._tag(version, "displaced", " ".join(map(str, numbers)))
+
+    def _set_aside(self, holder: Version, chosen: Version | None) -> None:
+        """Training on the holder's data can find any earlier run on it, so all of those go."""
+        for version in self.versions(f"name = '{holder.name}'"):
+            if chosen and version.number == chosen.number:
+                self._tag(version, "set_aside", "False")
+            elif all(version.tags[tag] == holder.tags[tag] for tag in ("alias", "data_digest")):
+                self._tag(version, "set_aside", "True")
 
     def _upload(self, model: Model, run: Run, alias: str) -> str:
         with tempfile.TemporaryDirectory() as folder:

@@ -1,0 +1,160 @@
+"""List the model versions, and move their aliases by hand."""
+
+from contextlib import suppress
+from itertools import product
+from typing import Any, Literal
+
+import pandas as pd
+
+from martensia.errors import MartensiaError
+from martensia.reports.catalogue import catalogue_page
+from martensia.reports.figures import unit_of
+from martensia.surrogates.model import Model
+from martensia.tracking.registry import Registry, Version, facts, registered_name
+from martensia.tracking.runs import Tracker
+from martensia.workflows.models import SHIPPED, load_models
+from martensia.workflows.pages import publish
+from martensia.workspace import Workspace
+
+ALIASES = ("champion", "blind")
+_COLUMNS = [
+    *("target", "model", "alias", "origin", "version", "status", "verdict"),
+    *("metric", "score", "published", "unit", "recipe", "blind_to"),
+    *("data_digest", "search_run", "displaced", "created"),
+]
+
+
+def list_models(
+    target: str | None = None, *, report: bool = False, workspace: Workspace | None = None
+) -> pd.DataFrame:
+    """One row for each registered version and each shipped model, newest first.
+
+    `score` is the cross-validated MAE, or balanced accuracy for a class, and `published` that of
+    the published recipe on the same folds. `report` also writes and logs a page.
+    """
+    workspace = workspace or Workspace()
+    rows = pd.DataFrame(_rows(workspace), columns=_COLUMNS)
+    if target is not None:
+        chosen = (rows.target == target) | (rows.model == target)
+        if not chosen.any():
+            known = ", ".join(rows.target.unique())
+            raise MartensiaError(f"there is no model of {target!r} (known: {known})")
+        rows = rows[chosen]
+    rows = rows.astype({"version": "Int64", "displaced": "Int64"})
+    order = {"by": ["target", "model", "alias", "version"], "ascending": [True, True, False, False]}
+    rows = rows.sort_values(**order, ignore_index=True)
+    if report:
+        publish(catalogue_page(rows), "models.html", workspace, tables={"models": rows})
+    return rows
+
+
+def rollback(
+    target: str,
+    alias: Literal["blind", "champion"] | None = None,
+    *,
+    workspace: Workspace | None = None,
+) -> pd.DataFrame:
+    """Take the last promotion back. Returns what each alias that moved `was`, and is `now`.
+
+    By default that is the champion's, and the blind model's if the same training moved both.
+    """
+    registry, versions = _versions_of(target, workspace or Workspace())
+    aliases = [alias] if alias else ALIASES
+    holders = [it for name in aliases if (it := registry.holder(versions[0].name, name))]
+    if not holders:
+        raise MartensiaError(
+            f"{target}{f'@{alias}' if alias else ''} has no promotion to take back"
+        )
+
+    def move(holder: Version) -> tuple[str, str | None]:
+        previous = registry.predecessor(holder)
+        return holder.run_id, previous.run_id if previous else None
+
+    together = [holder for holder in holders if move(holder) == move(holders[0])]
+    return pd.DataFrame([_move(it, was=it, now=registry.roll_back(it)) for it in together])
+
+
+def promote(target: str, version: int, *, workspace: Workspace | None = None) -> pd.DataFrame:
+    """Give an accepted version the alias that it was fitted for, whatever its score."""
+    registry, versions = _versions_of(target, workspace or Workspace())
+    chosen = next((each for each in versions if each.number == version), None)
+    if chosen is None:
+        known = ", ".join(str(number) for number in sorted(each.number for each in versions))
+        raise MartensiaError(f"{target} has no version {version} (known: {known})")
+    verdict = Model.load(registry.fetch(chosen)).verdict
+    if not verdict.accepted:
+        raise MartensiaError(f"{target} version {version} cannot be promoted: it was {verdict}")
+    return pd.DataFrame([_move(chosen, was=registry.choose(chosen), now=chosen)])
+
+
+def _registry(workspace: Workspace) -> Registry | None:
+    """Looking must not create a store."""
+    exists = workspace.server or workspace.database.exists()
+    return Registry(Tracker(workspace)) if exists else None
+
+
+def _versions_of(name: str, workspace: Workspace) -> tuple[Registry, list[Version]]:
+    registry = _registry(workspace)
+    versions = registry.versions() if registry else []
+    own = [version for version in versions if version.name == name]
+    if not registry or not own:
+        known = ", ".join(sorted({version.name for version in versions})) or "none"
+        raise MartensiaError(f"no version of {name!r} was trained here (known: {known})")
+    return registry, own
+
+
+def _move(subject: Version, *, was: Version | None, now: Version | None) -> dict[str, str]:
+    alias = subject.tags["alias"]
+    unheld = "shipped" if (SHIPPED / alias / f"{subject.name}.npz").exists() else "none"
+    before, after = (f"version {it.number}" if it else unheld for it in (was, now))
+    return {"model": subject.name, "alias": alias, "was": before, "now": after}
+
+
+def _rows(workspace: Workspace) -> list[dict[str, Any]]:
+    in_use, rows = _in_use(workspace), []
+    for alias in ALIASES:
+        for path in (SHIPPED / alias).glob("*.npz"):
+            model = Model.load(path)
+            status = "in use" if (model.target, alias, None) in in_use else "in reserve"
+            place = {"model": registered_name(model), "origin": "shipped", "status": status}
+            rows.append(_row(place, facts(model), model.scores))
+    if registry := _registry(workspace):
+        held = {(it.name, it.number) for alias in ALIASES for it in registry.holders(alias)}
+        for version in registry.versions():
+            status = "set aside" if version.set_aside else "idle"
+            if (version.name, version.number) in held:
+                used = (version.name, version.tags["alias"], version.number) in in_use
+                status = "in use" if used else "in reserve"
+            place = {"model": version.name, "origin": "registry", "status": status}
+            rows.append(_row(place, version.tags, registry.scores(version)) | _lineage(version))
+    return rows
+
+
+def _in_use(workspace: Workspace) -> set[tuple[str, str, int | None]]:
+    found = set()
+    for alias, synthetic in product(ALIASES, (False, True)):
+        # The list must still open when models cannot be served: it leads to the remedy.
+        with suppress(MartensiaError):
+            models = load_models(workspace, blind=alias == "blind", synthetic=synthetic)
+            for target, served in models.served.items():
+                found.add((served.pin.get("name", target), alias, served.pin.get("version")))
+    return found
+
+
+def _row(place: dict[str, str], tags: dict[str, str], scores: dict[str, float]) -> dict[str, Any]:
+    metric = "balanced_accuracy" if "balanced_accuracy" in scores else "mae"
+    return (
+        place
+        | {name: tags[name] for name in ("target", "alias", "verdict", "recipe", "data_digest")}
+        | {"metric": metric, "unit": unit_of(tags["target"]), "blind_to": tags["blind_to"]}
+        | {"score": scores.get(metric), "published": scores.get(f"paper_{metric}")}
+    )
+
+
+def _lineage(version: Version) -> dict[str, Any]:
+    return {
+        "version": version.number,
+        "created": pd.Timestamp(version.created, unit="ms").strftime("%Y-%m-%d %H:%M UTC"),
+        "search_run": version.run_id,
+        "displaced": version.displaced[-1] if version.displaced else None,
+    }
