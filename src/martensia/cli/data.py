@@ -1,14 +1,106 @@
 """`martensia data`."""
 
+import os
+import shlex
+import sys
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
 from martensia.cli import options as shared
 from martensia.cli.options import Commands, Options
+from martensia.cli.output import as_text, emit
+from martensia.workspace import Workspace
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from martensia.workflows.measured_sheet import Source
+    from martensia.workflows.measurements import Addition
 
 
 def add_commands(commands: Commands) -> None:
-    parser = commands.add_parser("data", help="Fetch, curate and split the data.")
+    parser = commands.add_parser("data", help="Add your measurements; fetch and curate the data.")
     steps = parser.add_subparsers(required=True, metavar="STEP")
+    adding = shared.command(steps, "add", _add)
+    adding.add_argument("file", type=Path, metavar="FILE", help="CSV or xlsx")
+    adding.add_argument("--dry-run", action="store_true", help="show the rows, and store nothing")
+    adding.add_argument(
+        "--trust", action="store_true", help="keep temperatures that look 273 K off"
+    )
+    shared.add_basis(adding)
+    shared.add_sheet(adding)
+    shared.add_format(adding, "csv", "json")
+    shared.add_outputs(adding)
+    shared.add_format(shared.command(steps, "list", _list), "csv", "json")
+    shared.command(steps, "remove", _remove).add_argument("id", metavar="ID")
     for step in (fetch, curate, split):
         shared.add_overrides(shared.command(steps, step.__name__, step))
+
+
+def add_measurements(
+    source: "Source", *, workspace: Workspace | None = None, **options: Any
+) -> "Addition":
+    """Store the sound rows of a file or DataFrame, and version them with DVC.
+
+    `options` are `basis`, `units`, `sheet`, `trust`, `dry_run`, `report` and `track`.
+    """
+    from martensia.cli.config import load_settings
+    from martensia.workflows.measurements import add
+
+    settings = replace(load_settings(), root=(workspace or Workspace()).root)
+    # Composing them takes a second, which a sheet with nothing new is spared.
+    targets = (load_settings(f"target={name}").target for name in settings.study.targets)
+    return add(source, settings, targets, **options)
+
+
+def print_problems(problems: "pd.DataFrame") -> None:
+    if len(problems):
+        print(f"rows left out:\n{as_text(problems)}", file=sys.stderr)
+
+
+def _add(options: Options) -> int:
+    """Add your own measurements to the training data."""
+    from martensia.reports.measurements import labelled
+
+    given = ("basis", "units", "sheet", "trust", "dry_run", "report", "track")
+    added = add_measurements(options.file, **{name: getattr(options, name) for name in given})
+    print(*added.understood, sep="\n", file=sys.stderr)
+    emit(added.rows, options, text=as_text(labelled(added.rows)))
+    sys.stdout.flush()
+    print_problems(added.problems)
+    print(added.summary, file=sys.stderr)
+    _print_commit(added.to_commit, f"Add import {added.id}")
+    if added.stored and added.retrain_command:
+        print(f"to learn from these rows: {added.retrain_command}", file=sys.stderr)
+    return int(len(added.problems) > 0 or added.rows.empty)
+
+
+def _list(options: Options) -> None:
+    """List the measurements that you have added."""
+    from martensia.reports.measurements import labelled
+    from martensia.workflows.measurements import list_measurements
+
+    listed = list_measurements()
+    none = "there are no imports: add one with `martensia data add FILE`"
+    emit(listed, options, text=as_text(labelled(listed)) if len(listed) else none)
+
+
+def _remove(options: Options) -> None:
+    """Remove one import. Rows that another import also has are kept."""
+    from martensia.workflows.measurements import remove_measurements
+
+    removed = remove_measurements(options.id)
+    print(f"removed import {removed.id.item()}")
+    _print_commit(removed.attrs["to_commit"], f"Remove import {removed.id.item()}")
+    print("models that learned from it stay in use until you train again", file=sys.stderr)
+
+
+def _print_commit(paths: Iterable[Path], subject: str) -> None:
+    if words := shlex.join(os.path.relpath(path) for path in paths):
+        commit = f"git add {words} && git commit -m '{subject}'"
+        print(f"to share it: {commit}, then `dvc push`", file=sys.stderr)
 
 
 def fetch(options: Options) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from martensia.datasets.curation import Curated
-from martensia.datasets.dataset import UNITS
+from martensia.datasets.dataset import IMPORT, UNITS
 from martensia.datasets.sources import pinned_sources
 from martensia.files import write_text
 
@@ -28,11 +28,13 @@ def write_card(curated: Curated, folder: Path) -> None:
     reasons = changes.groupby(["table", "action", "reason"]).size().rename("rows").reset_index()
     synthetic = any(table.synthetic for table in curated.tables.values())
     files = pd.DataFrame(pinned_sources()).T.rename_axis("file").reset_index()
+    own = f"`{IMPORT}ID` marks your own measurements, which `martensia data list` describes."
     sections = [
         "# Data card" + " (synthetic)" * synthetic,
         "## Kept",
         "Each row of a table names its source, its line there and its reference.",
         kept.to_markdown(index=False),
+        *[own] * bool(pd.concat([kept.source, changes.source]).str.startswith(IMPORT).any()),
         "## Dropped or mended",
         "`changes.csv` lists each of these rows with its reason.",
         reasons.to_markdown(index=False),

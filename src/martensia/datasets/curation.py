@@ -1,12 +1,15 @@
 """From the sources' rows to three clean tables, with a reason for everything left out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from martensia.alloys.descriptors import compact_statistics, jarvis_statistics
 from martensia.alloys.elements import SYMBOLS
+from martensia.alloys.sublattice import sublattice_descriptors
 from martensia.alloys.treatment import TREATMENT
 from martensia.datasets import readers
 from martensia.datasets.dataset import TEMPERATURES, Dataset
@@ -17,6 +20,9 @@ ORIGIN = ["source", "line", "reference"]
 CELL = ["a0", "a", "b", "c", "beta"]
 STRETCHES = ["lambda1", "lambda2", "lambda3"]
 CONDITIONS = ["stress", "cycle", *TREATMENT]
+ANNEAL = ["anneal_temperature", "anneal_time"]
+LARGEST_VOLUME_CHANGE = 0.1
+LARGEST_LATENT_HEAT = 50
 NON_METALS = "H He B C N O F Ne Si P S Cl Ar Ge As Se Br Kr Sb Te I Xe Po At Rn"
 METALS = frozenset(SYMBOLS) - frozenset(NON_METALS.split())
 
@@ -54,8 +60,11 @@ def read_public(raw: Path) -> list[Dataset]:
     ]
 
 
-def curate(sources: list[Dataset]) -> Curated:
-    """Sort the sources into tables by the columns they have, and clean each table."""
+def curate(sources: Sequence[Dataset], imported: Dataset | None = None) -> Curated:
+    """Sort the sources into tables by the columns they have, and clean each table.
+
+    `imported` rows come last, so that a repeat of a public row is the one that goes.
+    """
     curated = Curated()
     for table, measured, extra, clean in (
         (
@@ -67,14 +76,48 @@ def curate(sources: list[Dataset]) -> Curated:
         ("structure", [*CELL, "lambda2", "product"], readers.TABLE_STATISTICS, _clean_structure),
         ("moduli", ["K", "G"], [], _clean_moduli),
     ):
-        rows = Dataset.concat(
-            [part for part in sources if part.records.columns.isin(measured).any()]
-        )
+        parts = [part for part in sources if part.records.columns.isin(measured).any()]
+        if imported and (own := _imported_part(curated, table, imported, measured)):
+            parts.append(own)
+        if not parts:
+            continue
+        rows = Dataset.concat(parts)
         records = rows.records.reindex(columns=[*ORIGIN, *measured, *extra])
         curated.tables[table] = Dataset(rows.fractions, records)
         curated.drop(table, records[measured].isna().all(axis=1), "nothing measured for this table")
         clean(curated, table)
     return curated
+
+
+def with_derived(records: pd.DataFrame) -> pd.DataFrame:
+    """Uncurated rows with what the tables derive: T0, H, the width, stretches and product."""
+    rows = records.reindex(columns=[*records, "H", "product"])
+    _derive_temperatures(rows)
+    _derive_structure(rows)
+    return rows
+
+
+def volume_change(rows: pd.DataFrame) -> pd.Series:
+    """From parent to martensite, as a share of the parent's volume."""
+    return rows[STRETCHES].prod(axis=1, skipna=False) - 1
+
+
+def _imported_part(curated: Curated, table: str, imported: Dataset, measured: list[str]) -> Dataset:
+    """The user's rows for this table, without what would leave a gap in a model's inputs."""
+    inert = imported.records.no_transformation & (table == "temperatures")
+    concerned = imported.records.reindex(columns=measured).notna().any(axis=1) & ~inert
+    curated.tables[table] = imported
+    curated.note(table, inert, "dropped", "no transformation, so no temperature")
+    curated.tables[table] = imported.take(concerned)
+    if concerned.any():
+        fractions = curated.tables[table].fractions
+        describers = (compact_statistics, jarvis_statistics, sublattice_descriptors)
+        gaps = np.isnan(np.hstack([describe(fractions) for describe in describers])).any(axis=1)
+        curated.drop(table, gaps, "an element lacks tabulated properties")
+    if table == "temperatures":
+        partial = curated.tables[table].records[ANNEAL].count(axis=1) == 1
+        curated.blank(table, partial, ANNEAL, "anneal removed: it needs a temperature and a time")
+    return curated.tables.pop(table)
 
 
 def _clean_temperatures(curated: Curated, table: str) -> None:
@@ -104,9 +147,14 @@ def _clean_temperatures(curated: Curated, table: str) -> None:
     curated.drop(table, r_phase, "aged, Ni-rich, little heat and hysteresis: probably the R phase")
 
     rows = curated.tables[table].records
-    curated.blank(table, rows.latent_heat > 50, ["latent_heat"], "latent heat above 50 J/g removed")
+    too_much = rows.latent_heat > LARGEST_LATENT_HEAT
+    curated.blank(table, too_much, ["latent_heat"], "latent heat above 50 J/g removed")
     curated.blank(table, rows.latent_heat == 0, ["latent_heat"], "latent heat of 0 removed")
     curated.blank(table, rows.Mf < 1, ["Mf"], "Mf of −273 °C removed: it marks a missing value")
+    _derive_temperatures(rows)
+
+
+def _derive_temperatures(rows: pd.DataFrame) -> None:
     rows["T0"] = rows[TEMPERATURES].mean(axis=1, skipna=False)
     rows["H"] = (rows.Af - rows.Ms).fillna(rows.H)
     rows["width"] = (rows.Ms - rows.Mf + rows.Af - rows.As) / 2
@@ -117,19 +165,23 @@ def _clean_structure(curated: Curated, table: str) -> None:
     axes = rows[["a", "b", "c"]].dropna()
     shuffled = (np.diff(axes) < 0).any(axis=1)
     curated.note(table, rows.index.isin(axes.index[shuffled]), "mended", "axes sorted to a < b < c")
-    rows.loc[axes.index, ["a", "b", "c"]] = np.sort(axes)
-
-    cells = rows[CELL].dropna()
-    rows.loc[cells.index, STRETCHES] = principal_stretches(*cells.to_numpy(float).T)
-    by_angle = (rows.beta == 90).map({True: "B19", False: "B19'"}).where(rows.beta.notna())
-    rows["product"] = rows["product"].astype(object).where(rows["product"].notna(), by_angle)
-    volume_change = (rows[STRETCHES].prod(axis=1, skipna=False) - 1).abs()
+    _derive_structure(rows)
     curated.blank(
         table,
-        volume_change > 0.1,
+        volume_change(rows).abs() > LARGEST_VOLUME_CHANGE,
         ["a", "b", "c", "beta", *STRETCHES],
         "cell removed: its volume differs from the parent's by over 10%",
     )
+
+
+def _derive_structure(rows: pd.DataFrame) -> None:
+    axes = rows[["a", "b", "c"]].dropna()
+    rows.loc[axes.index, ["a", "b", "c"]] = np.sort(axes)
+    cells = rows[CELL].dropna()
+    rows[STRETCHES] = rows.reindex(columns=STRETCHES)
+    rows.loc[cells.index, STRETCHES] = principal_stretches(*cells.to_numpy(float).T)
+    by_angle = (rows.beta == 90).map({True: "B19", False: "B19'"}).where(rows.beta.notna())
+    rows["product"] = rows["product"].astype(object).where(rows["product"].notna(), by_angle)
 
 
 def _clean_moduli(curated: Curated, table: str) -> None:

@@ -16,6 +16,7 @@ from martensia.errors import MartensiaError
 from martensia.files import write_text
 
 SYNTHETIC = "synthetic"
+IMPORT = "import-"  # how the source of a user's own row begins
 TEMPERATURES = ["Ms", "Mf", "As", "Af"]
 UNITS = {
     **dict.fromkeys([*TEMPERATURES, "T0", "H", "width", "anneal_temperature"], "K"),
@@ -53,6 +54,11 @@ class Dataset:
     @property
     def synthetic(self) -> bool:
         return bool((self.records["source"] == SYNTHETIC).any())
+
+    @property
+    def imported(self) -> NDArray[np.bool_]:
+        """Which rows are the user's own."""
+        return np.strings.startswith(self.records["source"].to_numpy(str), IMPORT)
 
     @cached_property
     def digest(self) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 from filelock import FileLock
 
-from martensia.datasets import demo, sources
+from martensia.datasets import demo, imports, sources
 from martensia.datasets.card import write_card
 from martensia.datasets.curation import TABLES, curate, read_public
 from martensia.datasets.dataset import Dataset
@@ -37,11 +37,16 @@ class Tables:
         return self.table(name).take(self.holdout.covers(self.table(name).fractions))
 
     def centroid(self) -> pd.DataFrame:
-        """The mean of the held-out system's compositions, in any table."""
+        """The mean of the held-out system's compositions, in any table.
+
+        It reaches the verdict, so the user's rows count only for a system that no other row has.
+        """
         held = Dataset.concat([self.held_out(name) for name in self.whole])
         own = held.take(held.systems == "-".join(self.holdout.elements))
         if not len(own):
             raise MartensiaError(f"the data has no alloy of the system {self.holdout.system}")
+        if not own.imported.all():
+            own = own.take(~own.imported)
         return own.fractions.groupby(own.alloys).first().mean().to_frame().T
 
 
@@ -55,12 +60,14 @@ def load_tables(settings: Settings) -> Tables:
     workspace, synthetic = settings.workspace, settings.data.synthetic
     folder = workspace.curated(synthetic=synthetic)
     stamp = folder / "inputs.txt"
-    inputs = digest(sources.pinned_sources(), code_digest(*_CURATION_CODE))
     with FileLock(workspace.lock("curate")):
+        own = [] if synthetic else imports.load_imports(workspace.measurements)
+        inputs = digest(sources.pinned_sources(), code_digest(*_CURATION_CODE), own)
         if not stamp.exists() or stamp.read_text("utf-8") != inputs:
             if not synthetic:
                 fetch_sources(settings)
-            curated = curate(demo.generate() if synthetic else read_public(workspace.raw))
+            public = demo.generate() if synthetic else read_public(workspace.raw)
+            curated = curate(public, imports.combined(own) if own else None)
             stamp.unlink(missing_ok=True)
             for name, table in curated.tables.items():
                 table.save(folder / f"{name}.csv")

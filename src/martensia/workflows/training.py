@@ -21,6 +21,7 @@ from martensia.validation.gate import Verdict, judge
 from martensia.workflows.assessment import Assessment, assess
 from martensia.workflows.crossval import FITTING_CODE, CrossValidation, fit_view
 from martensia.workflows.data import Tables, load_tables
+from martensia.workflows.own_alloys import OwnErrors, own_errors
 from martensia.workflows.parallel import fan_out, say
 from martensia.workflows.search import Choice, Trial
 from martensia.workflows.search import search as run_search
@@ -31,7 +32,10 @@ _TRAINING_CODE = (*FITTING_CODE, "workflows/search.py", "workflows/assessment.py
 
 @dataclass(frozen=True)
 class Outcome:
-    """`models`, `versions` and `promotions` are by alias. After a rejection they are medians."""
+    """`models`, `versions` and `promotions` are by alias. After a rejection they are medians.
+
+    `own` has the errors on the user's alloys, where they have measured this target.
+    """
 
     scores: dict[str, float]
     verdict: Verdict
@@ -39,6 +43,7 @@ class Outcome:
     models: dict[str, Model]
     versions: dict[str, Version]
     promotions: dict[str, str]
+    own: OwnErrors | None = None
 
 
 def train(settings: Settings, *, search: bool = True) -> Outcome:
@@ -93,7 +98,11 @@ def train(settings: Settings, *, search: bool = True) -> Outcome:
                 for alias, model in models.items()
             }
             promotions = {alias: registry.promote(version) for alias, version in versions.items()}
-    outcome = Outcome(assessment.scores, verdict, choice.final, models, versions, promotions)
+            # Last, since it reads held-out rows: nothing above can depend on it.
+            if own := own_errors(tables.table(target.data.table), choice.final, settings):
+                run.log(metrics=own.metrics)
+                run.log_text("own_alloys.csv", own.rows.to_csv(index=False))
+    outcome = Outcome(assessment.scores, verdict, choice.final, models, versions, promotions, own)
     _report(outcome, settings)
     return outcome
 
@@ -227,6 +236,9 @@ def _report(outcome: Outcome, settings: Settings) -> None:
         f"(published recipe {scores[f'paper_{metric}']:.4g}), {outcome.verdict}; "
         + (promoted if outcome.verdict.accepted else "nothing promoted")
     )
+    if outcome.own:
+        say(f"{name} {outcome.own}")
+        scores = scores | outcome.own.metrics
     metrics: dict[str, Any] = {k: float(f"{v:.8g}") for k, v in scores.items() if np.isfinite(v)}
     folder = settings.workspace.results(synthetic=settings.data.synthetic) / "metrics"
     write_json(folder / f"{name}.json", metrics | {"accepted": outcome.verdict.accepted})

@@ -1,0 +1,61 @@
+"""Put a file under DVC, or take it out. The library, unlike the command, never calls out."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from dvc.exceptions import DvcException
+from dvc.repo import Repo
+
+from martensia.errors import MartensiaError
+
+
+def pointer(path: Path) -> Path:
+    return path.with_name(f"{path.name}.dvc")
+
+
+def add(root: Path, path: Path) -> list[Path]:
+    """Returns what Git should then be given: nothing, if Git is not in use."""
+    fresh = not (root / ".dvc").is_dir()
+    with _repository(root) as repo:
+        repo.add(str(path))
+        return _for_git(repo, [path.parent, *[root / ".dvc", root / ".dvcignore"] * fresh])
+
+
+def remove(root: Path, path: Path) -> list[Path]:
+    """The content stays in DVC's cache, so an earlier commit still checks out."""
+    changed = []
+    if pointer(path).exists():
+        with _repository(root) as repo:
+            repo.remove(str(pointer(path)))
+            changed = _for_git(repo, [path.parent])
+    path.unlink(missing_ok=True)
+    return changed
+
+
+def _for_git(repo: Repo, paths: list[Path]) -> list[Path]:
+    return [] if repo.config["core"].get("no_scm") else paths
+
+
+@contextmanager
+def _repository(root: Path) -> Iterator[Repo]:
+    """The workspace's own, made if need be. One in a parent folder is never used."""
+    log = logging.getLogger("dvc")
+    level = log.level
+    log.setLevel(logging.ERROR)  # it would print advice on standard output
+    try:
+        if not (root / ".dvc").is_dir():
+            with (
+                Repo.init(str(root), no_scm=not (root / ".git").exists()) as repo,
+                repo.config.edit() as config,
+            ):
+                config["core"].update(analytics=False, check_update=False)
+        # An unpacked archive of a DVC repository has no Git around it.
+        in_git = any((folder / ".git").exists() for folder in (root, *root.parents))
+        with Repo(str(root), config=None if in_git else {"core": {"no_scm": True}}) as repo:
+            yield repo
+    except DvcException as error:
+        raise MartensiaError(f"DVC failed: {' '.join(str(error).split())}") from error
+    finally:
+        log.setLevel(level)
