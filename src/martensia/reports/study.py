@@ -8,16 +8,14 @@ from martensia.datasets.dataset import TEMPERATURES
 from martensia.reports.cycle import add_cycle
 from martensia.reports.figures import (
     GREY,
-    INK,
-    POINT_HOVER,
     TEMPERATURE_COLOURS,
-    add_band,
     new_figure,
     parity,
     with_unit,
 )
 from martensia.reports.findings import Findings
 from martensia.reports.page import Page, cell
+from martensia.reports.scan import line_figure
 from martensia.reports.surrogates import add_gate, add_parity
 
 
@@ -191,31 +189,19 @@ def _add_scan(page: Page, findings: Findings) -> None:
             " Measured points are medians of alloys whose other elements differ from the line's "
             f"by {near.offset.max():.2g} at.% or less in all."
         )
-    if len(outside := findings.scan.amount[~findings.scan.in_domain]):
+    if len(outside := findings.scan[f"{element} at.%"][~findings.scan.in_domain]):
         caption += f" Outside the models' domain: {', '.join(map(cell, outside))} at.%."
     page.figures(*(_scan(findings, name) for name in ("Ms", "Af")), caption=caption, columns=2)
 
 
 def _scan(findings: Findings, name: str) -> go.Figure:
-    curve, near, colour = findings.scan, findings.near_scan, TEMPERATURE_COLOURS[name]
-    figure = new_figure(f"{findings.scan_element} (at.%)", with_unit(name), height=500)
-    add_band(figure, curve.amount, curve[f"{name}_lo"], curve[f"{name}_hi"], colour, "90% interval")
-    for method, column, dash in (
-        ("simulated", f"simulated_{name}", "solid"),
-        ("direct", name, "dot"),
-    ):
-        line = {"color": colour, "dash": dash}
-        figure.add_scatter(
-            x=curve.amount, y=curve[column], name=findings.label(method), mode="lines", line=line
-        )
-    for held_out, points in () if near is None else near.groupby("held_out"):
-        figure.add_scatter(
-            x=points.amount,
-            y=points[name],
-            text=points.alloy,
-            name="Measured, held out" if held_out else "Measured, in training",
-            mode="markers",
-            marker={"color": INK, "size": 7, "symbol": "circle" if held_out else "circle-open"},
-            hovertemplate=POINT_HOVER,
-        )
-    return figure
+    return line_figure(
+        findings.scan,
+        findings.near_scan,
+        findings.scan_element,
+        name,
+        title=with_unit(name),
+        predicted=findings.label("direct"),
+        simulated=findings.label("simulated"),
+        height=500,
+    )

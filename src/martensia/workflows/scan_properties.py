@@ -1,12 +1,18 @@
 """The properties that a user can name, and the models behind each."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from martensia.datasets.dataset import TEMPERATURES
+import pandas as pd
+
+from martensia.datasets.dataset import TEMPERATURES, UNITS
 from martensia.errors import MartensiaError
+from martensia.sheets.celsius import is_temperature
+from martensia.sheets.units import ZERO_CELSIUS
 from martensia.workflows.models import ModelSet
-from martensia.workflows.properties import STRETCHES
+from martensia.workflows.properties import STRETCHES, predict_properties, treated_models
 
+Terms = str | Sequence[str]
 Classes = Mapping[str, tuple[str, ...]]  # by property; a number has none
 
 # These are made consistent with each other, so one cannot be predicted without the rest.
@@ -16,6 +22,13 @@ _RESTS_ON = {
     "beta": ("beta", "product"),
 }
 _SYNONYMS = {"hysteresis": "h"}
+
+
+def terms(typed: Terms) -> list[str]:
+    """Items given one by one or with commas between. A comma before a digit is left in place."""
+    texts = [typed] if isinstance(typed, str) else typed
+    parts = (part for text in texts for part in re.split(r",(?!\d)", text))
+    return [part.strip() for part in parts if part.strip()]
 
 
 def known_properties(models: ModelSet) -> Classes:
@@ -37,9 +50,38 @@ def targets_behind(names: Iterable[str], models: ModelSet) -> list[str]:
     return [target for target in dict.fromkeys(targets) if target in models.served]
 
 
-def medians_behind(names: Iterable[str], models: ModelSet) -> dict[str, list[str]]:
-    """For each property, the targets for which a training median stands in."""
-    return {
-        name: [it for it in targets_behind([name], models) if models[it].is_median]
-        for name in names
-    }
+def predict_in_state(
+    models: ModelSet,
+    fractions: pd.DataFrame,
+    treatment: Mapping[str, float] | None,
+    targets: Collection[str] | None = None,
+) -> pd.DataFrame:
+    """`predict_properties` with one treatment for every alloy."""
+    state = pd.DataFrame(treatment, index=fractions.index) if treatment else None
+    return predict_properties(models, fractions, state, targets=targets)
+
+
+def columns_of(names: Iterable[str], predicted: pd.DataFrame) -> list[str]:
+    columns = (name + end for name in names for end in ("", "_lo", "_hi", "_probability"))
+    return [column for column in columns if column in predicted]
+
+
+def titles(names: Iterable[str], models: ModelSet, celsius: bool) -> dict[str, str]:
+    """Each property with its unit and, on a second line, any training median that it rests on."""
+    found = {}
+    for name in names:
+        unit = "°C" if celsius and is_temperature(name) else UNITS.get(name)
+        found[name] = f"{name} ({unit})" if unit else name
+        if medians := [it for it in targets_behind([name], models) if models[it].is_median]:
+            found[name] += f"\n(training median for {', '.join(medians)})"
+    return found
+
+
+def describe_state(models: ModelSet, treatment: Mapping[str, float] | None) -> str:
+    """The treatment and the models behind a page's numbers, in words."""
+    state = "in the state that is typical of published alloys"
+    if treatment and treated_models(models):
+        celsius, hours = treatment["anneal_temperature"] - ZERO_CELSIUS, treatment["anneal_time"]
+        worked = f"{treatment['cold_work']:g}% cold work and " if "cold_work" in treatment else ""
+        state = f"after {worked}{hours:g} h at {celsius:g} °C"
+    return f"Predicted {state}, by the {models.describe()}."

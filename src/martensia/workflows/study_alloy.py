@@ -1,6 +1,5 @@
 """The study's own alloy: its references, and the line in composition that runs through it."""
 
-import numpy as np
 import pandas as pd
 
 from martensia.alloys.fractions import formulas, to_frame
@@ -12,8 +11,10 @@ from martensia.workflows.data import Tables
 from martensia.workflows.holdout_scores import measured_temperatures
 from martensia.workflows.models import ModelSet
 from martensia.workflows.properties import predict_properties
+from martensia.workflows.scan import simulated
+from martensia.workflows.scan_grid import amount_columns, measured_near
 from martensia.workflows.settings import Settings, StudySettings
-from martensia.workflows.simulation import Simulation, simulate_each
+from martensia.workflows.simulation import Simulation
 
 
 def is_held_out(settings: Settings) -> bool:
@@ -68,23 +69,18 @@ def scan_line(study: StudySettings) -> pd.DataFrame:
 def scan(
     models: ModelSet, line: pd.DataFrame, tables: Tables | None, settings: Settings
 ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-    """Predictions along the line and measured medians near it, each with its `amount` in at.%."""
-    study, element = settings.study, settings.study.scan_element
-    predicted = predict_properties(models, line).assign(amount=100 * line[element])
-    simulated = simulate_each(predicted, settings.apfc, settings.jobs, f"along {element}")
-    curve = predicted.join(simulated.add_prefix("simulated_"))
+    """Predictions along the line, and measured medians near it."""
+    study, varying = settings.study, [settings.study.scan_element]
+    predicted = predict_properties(models, line).assign(alloy=formulas(line))
+    curve = predicted.join(
+        [amount_columns(line), simulated(predicted, settings.apfc, settings.jobs)]
+    )
     if tables is None:
         return curve, None
     measured = medians(measured_temperatures(tables.table("temperatures")))
-    offsets = (100 * measured.fractions).sub(100 * line.iloc[0]).fillna(100 * measured.fractions)
-    points = measured.records[TEMPERATURES].assign(
-        alloy=measured.alloys,
-        amount=100 * measured.fractions.get(element, 0.0),
-        held_out=settings.holdout.covers(measured.fractions),
-        offset=offsets.drop(columns=[element, study.scan_balance]).abs().sum(axis=1, skipna=False),
+    return curve, measured_near(
+        measured, line, varying, study.scan_balance, study.scan_tolerance, settings.holdout
     )
-    near = np.round(points.offset, 6) <= study.scan_tolerance
-    return curve, points[near & points.amount.between(*curve.amount.iloc[[0, -1]] + [-1e-6, 1e-6])]
 
 
 def _fractions(alloy: str) -> pd.DataFrame:

@@ -1,0 +1,1 @@
+"""Search compositions for alloys that meet a specification."""

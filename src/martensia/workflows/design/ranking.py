@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from martensia.alloys.fractions import systems
 from martensia.surrogates.predictors import Array
 from martensia.workflows.design.chance import error_quantile, half_width
-from martensia.workflows.design.specification import Objective
+from martensia.workflows.design.specification import Objective, Specification
 
 Rows = NDArray[np.intp]
 
@@ -21,6 +21,8 @@ _SPACINGS = (0.035, 0.014, 0.005, 1e-9)
 _PER_SYSTEM = 3
 _POOL_PER_PLACE = 4
 _HALF_NEW = 0.03
+_REACH_OF_A_PICK = 0.15
+_SAME_SYSTEM = 0.25
 
 
 def losses(properties: pd.DataFrame, objectives: Sequence[Objective]) -> Array:
@@ -45,6 +47,21 @@ def merit(probability: Array, loss: Array) -> Array:
     return probability * np.exp(-np.minimum(behind.mean(axis=1), 50))
 
 
+def shortfall(properties: pd.DataFrame, specification: Specification) -> Array:
+    """How far predictions lie outside the windows, in typical half-widths of each property.
+
+    Far from a window the likeliest alloy is only the most uncertain, so this says what is nearest.
+    """
+    total = np.zeros(len(properties))
+    for window in specification.windows:
+        values = properties[window.name].to_numpy(float)
+        typical = np.median(half_width(properties, window.name)) or 1.0
+        total += np.abs(values - values.clip(window.low, window.high)) / typical
+    for name, wanted in specification.classes.items():
+        total += np.where(properties[name] == wanted, 0, properties[f"{name}_probability"])
+    return total
+
+
 def pareto_fronts(costs: Array) -> Rows:
     """1 for rows that no other beats in every column, 2 for those beaten only by these, ..."""
     fronts = np.zeros(len(costs), np.intp)
@@ -59,12 +76,8 @@ def shortlist(
 ) -> tuple[Rows, Rows]:
     """Up to `count` distinct alloys, by Pareto front and then by merit, and their fronts.
 
-    They are the contenders among the alloys that are predicted to meet the specification. If
-    none is, they are the likeliest, whatever their objectives.
+    They are contenders among the alloys that are predicted to meet the specification.
     """
-    if not met.any():
-        rows = varied(fractions, probability, count, count)
-        return rows, pareto_fronts(-probability[rows, None])
     rows = np.flatnonzero(met & (probability >= CONTENDING * probability[met].max()))
     score = merit(probability[rows], loss[rows])
     pool = rows[varied(fractions.iloc[rows], score, count, _POOL_PER_PLACE * count)]
@@ -94,16 +107,15 @@ def next_experiments(fractions: pd.DataFrame, score: Array, distance: Array, cou
     """Rows by `score` × novelty, which grows with the `distance` to anything measured.
 
     Intervals widen with that distance, so it is the part of the uncertainty that a measurement
-    removes. Each pick counts as measured for the next, which keeps the batch varied.
+    removes. Each pick lowers the worth of its neighbours and its system, for a varied batch.
     """
-    points = fractions.to_numpy()
+    points, worth = fractions.to_numpy(), score * distance / (distance + _HALF_NEW)
+    codes = pd.factorize(systems(fractions))[0]
     picked: list[int] = []
-    for _ in range(count):
-        worth = score * distance / (distance + _HALF_NEW)
-        if not worth.max() > 0:
-            break
+    while len(picked) < count and worth.max() > 0:
         picked.append(int(worth.argmax()))
-        distance = np.minimum(distance, _distances(points, picked[-1]))
+        worth = worth * -np.expm1(-((_distances(points, picked[-1]) / _REACH_OF_A_PICK) ** 2))
+        worth[codes == codes[picked[-1]]] *= _SAME_SYSTEM
     return np.array(picked, np.intp)
 
 

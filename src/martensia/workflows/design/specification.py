@@ -2,24 +2,21 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
 
-from martensia.datasets.dataset import TEMPERATURES, UNITS
+from martensia.datasets.dataset import UNITS
 from martensia.errors import MartensiaError
-from martensia.workflows.scan_properties import Classes, property_named
+from martensia.sheets.celsius import is_temperature
+from martensia.sheets.units import KINDS, ZERO_CELSIUS, unit_key
+from martensia.workflows.scan_properties import Classes, Terms, property_named, terms
 
-ZERO_CELSIUS = 273.15
-ABSOLUTE = (*TEMPERATURES, "T0")  # H and the width are differences: the same in K and °C
 _VALUE = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+))(.*)")
-_CELSIUS = ("c", "°c", "℃", "degc")
-_UNIT_SPELLINGS = {"K": ("k", *_CELSIUS), "Å": ("å", "a"), "°": ("°", "deg")}
-
-Terms = str | Sequence[str]
+_UNITS = {key: unit for kind in KINDS.values() for key, unit in kind.items() if unit.scale == 1}
 
 
 @dataclass(frozen=True)
@@ -105,6 +102,8 @@ class Specification:
         for term in terms(want):
             name, relation, text = _split(term, known, "Af=150:200C, H<30 or product=B19")
             if known[name] and relation == "=":
+                if name in classes:
+                    raise MartensiaError(f"{name} is given twice")
                 classes[name] = _class_named(text, name, known[name])
             else:
                 windows.append(_window(term, _numeric(name, known), relation, text))
@@ -120,18 +119,9 @@ class Specification:
             raise MartensiaError("say what you want: a window such as Af=150:200C, or an objective")
         if len({each.name for each in objectives}) < len(objectives):
             raise MartensiaError("a property can have only one objective")
-        if len(classes) < sum(bool(known[_split(it, known, "")[0]]) for it in terms(want)):
-            raise MartensiaError("a class can be asked for only once")
-        if not any(window.name in ABSOLUTE for window in windows):
+        if not any(is_temperature(window.name) for window in windows):
             windows.append(TRANSFORMS)
         return cls(_merged(windows), classes, tuple(objectives))
-
-
-def terms(typed: Terms) -> list[str]:
-    """Items given one by one or with commas between. A comma before a digit is left in place."""
-    texts = [typed] if isinstance(typed, str) else typed
-    parts = (part for text in texts for part in re.split(r",(?!\d)", text))
-    return [part.strip() for part in parts if part.strip()]
 
 
 def _split(term: str, known: Classes, example: str) -> tuple[str, str, str]:
@@ -171,14 +161,15 @@ def _values(term: str, name: str, texts: list[str]) -> tuple[list[float], bool]:
     """The numbers in the property's unit, and whether they were typed in °C."""
     matches = [match for text in texts if (match := _VALUE.fullmatch(text))]
     own = UNITS.get(name, "")
-    units = {match[2].lower() for match in matches} - {""}
-    if len(matches) < len(texts) or units - set(_UNIT_SPELLINGS.get(own, [own.lower()])):
+    written = [_UNITS.get(unit_key(match[2])) for match in matches if match[2]]
+    units = {unit.symbol if unit else "?" for unit in written}
+    if len(matches) < len(texts) or units - ({"K", "°C"} if own == "K" else {own}):
         unit = "in C or K" if own == "K" else f"in {own}" if own else "without a unit"
         raise MartensiaError(f"{term!r} needs numbers such as 1.5, {unit}")
-    celsius = name in ABSOLUTE and bool(units.intersection(_CELSIUS))
-    if name in ABSOLUTE and not units:
-        raise MartensiaError(f"{term!r} needs a unit: write {term}C or {term}K")
-    if celsius and "k" in units:
+    celsius = is_temperature(name) and "°C" in units
+    if is_temperature(name) and not units:
+        raise MartensiaError(f"{term!r} needs a unit: put C or K after the number")
+    if celsius and "K" in units:
         raise MartensiaError(f"{term!r} mixes °C and K")
     return [float(match[1]) + ZERO_CELSIUS * celsius for match in matches], celsius
 

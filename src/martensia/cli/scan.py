@@ -1,0 +1,47 @@
+"""`martensia scan`."""
+
+from martensia.cli import options as shared
+from martensia.cli.options import Commands, Options
+from martensia.cli.output import as_text, emit
+
+
+def add_commands(commands: Commands) -> None:
+    parser = shared.command(commands, "scan", scan)
+    parser.epilog = "Example: martensia scan Ni=50.3 Hf=0:25 Ti=bal --show Af,H --celsius"
+    parser.add_argument(
+        "amounts", nargs="+", metavar="ELEMENT=AT%", help="50.3, LOW:HIGH, LOW:HIGH:STEP or bal"
+    )
+    parser.add_argument(
+        "--show", action="append", default=[], metavar="NAMES", help="properties (default Ms,Af,H)"
+    )
+    parser.add_argument("--simulate", action="store_true", help="run the APFC cycle at each point")
+    parser.add_argument("--grid", type=int, metavar="N", help="its cells per side (default 256)")
+    shared.add_treatment(parser)
+    shared.add_celsius(parser)
+    shared.add_blind(parser)
+    shared.add_outputs(parser)
+    shared.add_format(parser, "csv", "json")
+    shared.add_out(parser)
+
+
+def scan(options: Options) -> None:
+    """Predict along a line, or over a map of two elements, in composition."""
+    from martensia.physics.apfc.settings import CycleSettings
+    from martensia.workflows.scan import scan
+
+    found = scan(
+        options.amounts,
+        options.show,
+        simulate=options.simulate,
+        settings=None if options.grid is None else CycleSettings(grid=options.grid),
+        treatment=shared.treatment(options),
+        celsius=options.celsius,
+        blind=options.blind,
+        track=options.track,
+        report=options.report,
+    )
+    points = found.points
+    brief = points.drop(columns=[*points.filter(like=" at.%"), "domain_note"])
+    legend = "; ".join(found.titles.values()).replace("\n", " ")
+    text = f"{as_text(brief, '.4g')}\n\n{legend}. _lo and _hi bound the 90% interval."
+    emit(points, options, text=text)
