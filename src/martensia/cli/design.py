@@ -64,7 +64,8 @@ def design(options: Options) -> None:
         report=options.report,
     )
     if options.out or options.format != "table":
-        print(found.outcome, file=sys.stderr)
+        unit = "°C" if options.celsius else "K"
+        print(f"{found.outcome} Temperatures are in {unit}.", file=sys.stderr)
     lists = {"candidate" if found.met else "nearest": found.candidates}
     lists |= {"experiment": found.experiments} if len(found.experiments) else {}
     table = pd.concat(lists, names=["list"]).reset_index("list").reset_index(drop=True)

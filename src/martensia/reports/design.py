@@ -41,7 +41,7 @@ def design_page(view: DesignView) -> Page:
     page.heading("Alloys to melt" if view.met else "What came nearest")
     caption = "Brackets hold 90% intervals. The chance is that of meeting every window at once."
     if view.met:
-        caption += " No alloy of front 1 is beaten by another on the chance and every objective."
+        caption += " In front 1, no other listed alloy is better on the chance and all objectives."
     _add_list(page, view.candidates, view, caption)
     numbers = [name for name in view.titles if f"{name}_lo" in view.candidates]
     page.figures(
@@ -58,7 +58,9 @@ def design_page(view: DesignView) -> Page:
     )
     if len(view.experiments):
         page.heading("Experiments that would teach the most")
-        caption = "Each weighs promise against how unlike the training alloys and the others it is."
+        caption = (
+            "Chosen for their promise, and for being unlike the training alloys and each other."
+        )
         _add_list(page, view.experiments, view, caption)
     return page
 

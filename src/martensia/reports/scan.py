@@ -54,7 +54,8 @@ def scan_page(view: ScanView) -> Page:
     if len(view.varying) == 1:
         figures = [_line(view, name) for name in view.titles]
     else:
-        figures = [figure for name in view.titles for figure in _maps(view, name)]
+        paired_first = sorted(view.titles, key=lambda name: name in view.classes)
+        figures = [figure for name in paired_first for figure in _maps(view, name)]
     page.figures(*figures, columns=min(len(figures), 2), caption=_caption(view))
     if len(points) <= _MOST_TABLE_ROWS:
         page.table(points, f"The {len(points)} points", folded=True)

@@ -16,6 +16,8 @@ Rows = NDArray[np.intp]
 
 CAUTION = 0.75  # an objective is judged by the value that has this chance of being bettered
 CONTENDING = 0.5  # a contender has at least this share of the best probability
+_HOPELESS = 0.25
+_PER_ELEMENT = 0.93  # so that an addition has to earn its place
 # Distances are Euclidean in atomic fractions: swapping 2 at.% moves an alloy by 0.028.
 _SPACINGS = (0.035, 0.014, 0.005, 1e-9)
 _PER_SYSTEM = 3
@@ -35,16 +37,18 @@ def losses(properties: pd.DataFrame, objectives: Sequence[Objective]) -> Array:
     return np.reshape(columns, (len(objectives), len(properties))).T
 
 
-def merit(probability: Array, loss: Array) -> Array:
-    """The probability, times a factor for the objectives that is 1 for the best contender.
+def merit(fractions: pd.DataFrame, probability: Array, loss: Array) -> Array:
+    """The probability, times a factor for the objectives and one for each element in the melt.
 
-    The factor falls by e for each standard deviation of an objective among the contenders.
+    The first falls by e for each standard deviation that an alloy is behind the best contender.
+    No objective makes up for being hopeless.
     """
-    if not loss.shape[1]:
-        return probability
-    contenders = loss[probability >= CONTENDING * probability.max()]
-    behind = np.maximum(loss - contenders.min(axis=0), 0) / (contenders.std(axis=0) + 1e-12)
-    return probability * np.exp(-np.minimum(behind.mean(axis=1), 50))
+    score = probability * _PER_ELEMENT ** np.count_nonzero(fractions.to_numpy(), axis=1)
+    if loss.shape[1]:
+        contenders = loss[probability >= CONTENDING * probability.max()]
+        behind = np.maximum(loss - contenders.min(axis=0), 0) / (contenders.std(axis=0) + 1e-12)
+        score *= np.exp(-np.minimum(behind.mean(axis=1), 50))
+    return score * (probability >= _HOPELESS * probability.max())
 
 
 def shortfall(properties: pd.DataFrame, specification: Specification) -> Array:
@@ -79,7 +83,7 @@ def shortlist(
     They are contenders among the alloys that are predicted to meet the specification.
     """
     rows = np.flatnonzero(met & (probability >= CONTENDING * probability[met].max()))
-    score = merit(probability[rows], loss[rows])
+    score = merit(fractions.iloc[rows], probability[rows], loss[rows])
     pool = rows[varied(fractions.iloc[rows], score, count, _POOL_PER_PLACE * count)]
     fronts = pareto_fronts(np.column_stack([-probability[pool], loss[pool]]))
     best = np.argsort(fronts, kind="stable")[:count]

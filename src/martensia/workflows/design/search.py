@@ -97,7 +97,7 @@ def design(
     if met.any():
         loss = losses(predicted, asked.objectives)
         listed, fronts = shortlist(fractions, probability, loss, met, count)
-        promise = merit(probability, loss)
+        promise = merit(fractions, probability, loss)
     else:
         promise = 1 / (1 + shortfall(predicted, asked)) ** 4
         listed, fronts = varied(fractions, promise, count, count), None
