@@ -42,7 +42,7 @@ def catalogue_page(models: pd.DataFrame) -> Page:
             page.heading(title)
             page.table(overview(rows), number_format=".3g")
     page.heading("Lineage")
-    columns = ["model", "version", "verdict", "recipe", "blind_to", "created", "search_run"]
+    columns = ["model", "version", "verdict", "recipe", "blind_to", "imports", "created"]
     details = models.assign(version=version_labels(models))[columns]
     page.table(details.rename(columns=lambda it: it.replace("_", " ")), "Recipes", folded=True)
     return page

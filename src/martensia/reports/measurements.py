@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from martensia.datasets.dataset import TEMPERATURES, UNITS
+from martensia.datasets.dataset import TEMPERATURES
 from martensia.reports.figures import TEMPERATURE_COLOURS, new_figure, with_unit
 from martensia.reports.page import Page
 
@@ -10,7 +10,7 @@ from martensia.reports.page import Page
 def labelled(rows: pd.DataFrame) -> pd.DataFrame:
     """With units in the header, and without the columns that are empty."""
     filled = rows.loc[:, (rows.notna() & (rows != "")).any()]
-    return filled.rename(columns=lambda name: with_unit(name) if name in UNITS else name)
+    return filled.rename(columns=with_unit)
 
 
 def add_problems(page: Page, problems: pd.DataFrame) -> None:
@@ -32,7 +32,9 @@ def import_page(
     page.text(summary)
     add_problems(page, problems)
     page.heading("What was read")
-    page.table(labelled(rows), number_format=".5g")
+    page.table(labelled(rows.drop(columns=["note", "no_transformation"])), number_format=".5g")
+    if len(noted := rows[rows.no_transformation | (rows.note != "")]):
+        page.table(labelled(noted[["line", "alloy", "no_transformation", "note"]]))
     if measured := [name for name in TEMPERATURES if rows[name].notna().any()]:
         figure = new_figure("line of the sheet", "temperature (K)")
         for name in measured:

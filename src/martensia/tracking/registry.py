@@ -106,7 +106,7 @@ class Registry:
             holder = self.holder(version.name, version.tags["alias"])
             if holder and holder.number == version.number:
                 return "promoted"
-            if self._version(version.name, version.number).set_aside:
+            if self.version(version.name, version.number).set_aside:
                 undo = f"martensia models promote {version.name} {version.number}"
                 return f"was set aside and stays so, unless you run `{undo}`"
             # Two hold-outs can leave a table the same rows, yet each needs its own blind model.
@@ -124,7 +124,7 @@ class Registry:
         alias = version.tags["alias"]
         holder = self.holder(version.name, alias)
         if holder and holder.number != version.number:
-            earlier = self._version(version.name, version.number).displaced
+            earlier = self.version(version.name, version.number).displaced
             self._note_displaced(version, [*earlier, holder.number])
         self._client.set_registered_model_alias(version.name, alias, str(version.number))
 
@@ -172,6 +172,9 @@ class Registry:
         ]
         return [version for version in found if "file_digest" in version.tags]
 
+    def version(self, name: str, number: int) -> Version:
+        return Version.of(self._client.get_model_version(name, str(number)))
+
     def versions(self, query: str = "") -> list[Version]:
         found = map(Version.of, all_pages(self._client.search_model_versions, query))
         return [version for version in found if "file_digest" in version.tags]
@@ -196,9 +199,6 @@ class Registry:
                 raise MartensiaError(problem)
             temporary.write_bytes(fetched.read_bytes())
         return copy
-
-    def _version(self, name: str, number: int) -> Version:
-        return Version.of(self._client.get_model_version(name, str(number)))
 
     def _tag(self, version: Version, name: str, value: str) -> None:
         self._client.set_model_version_tag(version.name, str(version.number), name, value)

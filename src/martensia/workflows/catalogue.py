@@ -20,7 +20,7 @@ ALIASES = ("champion", "blind")
 _COLUMNS = [
     *("target", "model", "alias", "origin", "version", "status", "verdict"),
     *("metric", "score", "published", "unit", "recipe", "blind_to"),
-    *("data_digest", "search_run", "displaced", "created"),
+    *("data_digest", "imports", "search_run", "displaced", "created"),
 ]
 
 
@@ -155,6 +155,7 @@ def _lineage(version: Version) -> dict[str, Any]:
     return {
         "version": version.number,
         "created": pd.Timestamp(version.created, unit="ms").strftime("%Y-%m-%d %H:%M UTC"),
+        "imports": version.tags.get("imports"),
         "search_run": version.run_id,
         "displaced": version.displaced[-1] if version.displaced else None,
     }

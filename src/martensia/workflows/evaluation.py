@@ -135,12 +135,24 @@ def _trained_on(data: Dataset, served: Served, workspace: Workspace) -> NDArray[
     known = set(Dataset(model.domain.frame, pd.DataFrame()).alloys)
     if path.exists() and any(recipe.rows == "all" for recipe in model.recipes):
         table = Dataset.load(path)
-        unseen = table.imported & (served.pin["origin"] == "shipped")
+        unseen = table.imported
+        if unseen.any():
+            unseen &= ~np.isin(table.records.source, _imports_behind(served, workspace))
         unseen |= Holdout(**model.holdout).covers(table.fractions) & model.blind
         learned = TEMPERATURES if model.target == "T0" else [model.target]
         unseen |= table.records.reindex(columns=learned).isna().all(axis=1).to_numpy()
         known.update(table.alloys[~unseen])
     return np.isin(data.alloys, list(known))
+
+
+def _imports_behind(served: Served, workspace: Workspace) -> list[str]:
+    if served.pin["origin"] == "shipped":
+        return []
+    from martensia.tracking.registry import Registry
+    from martensia.tracking.runs import Tracker
+
+    version = Registry(Tracker(workspace)).version(served.pin["name"], served.pin["version"])
+    return version.tags.get("imports", "").split()
 
 
 def _summary(errors: pd.DataFrame) -> pd.DataFrame:

@@ -53,10 +53,8 @@ def train(settings: Settings, *, search: bool = True) -> Outcome:
         raise MartensiaError(f"unknown gate {target.gate} (known: {', '.join(settings.gate)})")
     only = None if search else target.recipe(settings.recipe)
     tables = load_tables(settings)
-    rows = {
-        "blind": target.data.of(tables.blind(target.data.table)),
-        "champion": target.data.of(tables.table(target.data.table)),
-    }
+    seen = {"blind": tables.blind(target.data.table), "champion": tables.table(target.data.table)}
+    rows = {alias: target.data.of(table) for alias, table in seen.items()}
     validation = CrossValidation(rows["blind"], settings)
     centroid = tables.centroid()
     key = digest(
@@ -94,17 +92,23 @@ def train(settings: Settings, *, search: bool = True) -> Outcome:
             registry = Registry(tracker)
             lineage = {"verdict_run": verdict_run.id, "data_run": data_run.id}
             versions = {
-                alias: registry.register(model, run, lineage, about)
+                alias: registry.register(model, run, lineage | _imports(seen[alias]), about)
                 for alias, model in models.items()
             }
             promotions = {alias: registry.promote(version) for alias, version in versions.items()}
             # Last, since it reads held-out rows: nothing above can depend on it.
-            if own := own_errors(tables.table(target.data.table), choice.final, settings):
+            if own := own_errors(seen["champion"], choice.final, settings):
                 run.log(metrics=own.metrics)
                 run.log_text("own_alloys.csv", own.rows.to_csv(index=False))
     outcome = Outcome(assessment.scores, verdict, choice.final, models, versions, promotions, own)
     _report(outcome, settings)
     return outcome
+
+
+def _imports(table: Dataset) -> dict[str, str]:
+    """The tag that names the user's imports among a fit's rows, if there are any."""
+    sources = sorted(set(table.records.source[table.imported]))
+    return {"imports": " ".join(sources)} if sources else {}
 
 
 def _fit_model(
