@@ -18,6 +18,7 @@ from martensia.sheets.numerals import read_numbers
 from martensia.sheets.units import bases_in, basis_of, is_amount_unit, unit_key
 
 _BALANCE = re.compile(r"(bal|balance|rem|remainder|rest)\.?")
+_HAS_AMOUNTS = re.compile(r"[2-9]\d|\d[.,]\d")  # unlike a family, NiTiHf, or a code, B1S2
 _SAMPLE_ROWS = 200
 _NAMES = {"at": "at.%", "wt": "wt.%"}
 
@@ -60,17 +61,13 @@ def _formula_column(cells: pd.DataFrame, columns: list[Column]) -> Column | None
     def merit(column: Column) -> tuple[bool, bool, int, bool]:
         texts = [as_text(cell) for cell in cells[column.label].iloc[:_SAMPLE_ROWS]]
         read = [text for text, it in zip(texts, is_formula(texts), strict=True) if it]
-        named, with_amounts = column.role == "formula", sum(map(_has_digit, read))
+        named, with_amounts = column.role == "formula", any(map(_HAS_AMOUNTS.search, read))
         plausible = bool(read) and (named or 2 * len(read) >= sum(map(bool, texts)))
-        return plausible and with_amounts > 0, named and plausible, plausible * len(read), named
+        return plausible and with_amounts, named and plausible, plausible * len(read), named
 
     merits = {column: merit(column) for column in columns if column.role in ("formula", "")}
     best = max(merits, key=merits.__getitem__, default=None)
     return best if best and any(merits[best]) else None
-
-
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
 
 
 def _are_whole_alloys(cells: pd.DataFrame, elements: list[Column]) -> bool:

@@ -11,8 +11,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import charset_normalizer
-
 from martensia.errors import MartensiaError
 from martensia.sheets.layout import HEAD_ROWS, Layout, find_layout
 
@@ -61,10 +59,10 @@ def refuse_over(count: int, limit: int, what: str) -> None:
 
 
 def _read_text(path: Path, content: bytes) -> Grid:
-    decoded = charset_normalizer.from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False
-    ).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    from bs4.dammit import UnicodeDammit
+
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise MartensiaError(f"{path} is not text that can be read: save it as CSV UTF-8 or xlsx")
     refuse_over(max(text.count("\n"), text.count("\r")) - HEAD_ROWS, MAX_ROWS, "rows")
     head = text[:_HEAD_CHARACTERS]

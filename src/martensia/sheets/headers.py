@@ -36,6 +36,7 @@ _BASIS = re.compile("basis|units?|composition(?:basis|units?)")
 # The rest would take headers such as No, I and F for elements.
 _ELEMENTS = {*SYMBOLS[: ATOMIC_NUMBERS["Bi"]], "Th", "U"} - {"I", "F", "He", "Ne", "Ar", "Kr", "Xe"}
 _BRACKETED = re.compile(r"(.+?)[\s/,]*[(\[](.*)[)\]][\s*:]*", re.DOTALL)
+_QUALIFIER = re.compile(r"\b(?:nominal|actual|measured|exp|eds|edx|icp|dsc)\b\.?", re.IGNORECASE)
 _LONGEST_HEADER = 80
 
 
@@ -89,7 +90,7 @@ def _name_and_unit(label: str) -> tuple[str, str]:
         return marked[2] or marked[3], {"x": "at", "w": "wt"}[marked[1].lower()]
     if bracketed := _BRACKETED.fullmatch(text):
         name, unit = _name_and_unit(bracketed[1])
-        return name, unit or bracketed[2].strip()
+        return name, unit or _QUALIFIER.sub("", bracketed[2]).strip(" ,;")
     if _quantity(_key(text)) and not re.search("[%°/]", text):
         return text, ""
     for gap in re.finditer(r"[\s/,_:-]+|(?=[°%])|(?<=%)", text):
@@ -102,7 +103,7 @@ def _name_and_unit(label: str) -> tuple[str, str]:
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\s_.:*-]|measured|content", "", name.lower())
+    return re.sub(r"[\s_.:*-]|measured|nominal|content", "", name.lower())
 
 
 def _quantity(key: str) -> str:

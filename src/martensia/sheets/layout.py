@@ -7,7 +7,7 @@ import pandas as pd
 
 from martensia.alloys.parsing import parse_many
 from martensia.sheets.headers import read_headers
-from martensia.sheets.units import is_unit
+from martensia.sheets.units import is_amount_unit, is_unit
 
 HEAD_ROWS = 50
 Rows = Sequence[Sequence[Any]]
@@ -34,9 +34,11 @@ def find_layout(rows: Rows) -> Layout:
     if any(scores):
         return _with_header(texts, scores.index(max(scores)), max(scores))
     for number, row in enumerate(texts):
-        if not any(is_formula(row)):
+        if not any(found := is_formula(row)):
             continue
-        headers = [above for above in range(number) if not is_units_row(texts[above])]
+        place = found.index(True)
+        _, errors = parse_many(["".join(it[place : place + 1]) for it in texts[:number]], "at")
+        headers = [at for at in range(number) if errors[at] and not _is_units_row(texts[at])]
         if not headers:
             return Layout("", [""] * len(row), [""] * len(row), 0, 0.5)
         # The fullest row above is the header. Any after it are alloys that cannot be read.
@@ -51,7 +53,7 @@ def is_formula(texts: Sequence[str]) -> list[bool]:
     return [bool(it) and len(text) > 3 for it, text in zip(several, texts, strict=True)]
 
 
-def is_units_row(row: Sequence[str]) -> bool:
+def _is_units_row(row: Sequence[str]) -> bool:
     """Beside the units it may hold a word such as Units, but no number."""
     filled = [text for text in row if text.strip("-–—[]() ")]
     others = [text for text in filled if not is_unit(text)]
@@ -76,7 +78,11 @@ def _with_header(texts: list[list[str]], at: int, evidence: float) -> Layout:
         labels = [
             own or upper for own, upper in zip(labels, [*texts[at - 1], *labels], strict=False)
         ]
-    has_units = is_units_row(below)
+    # Samples may be named A or C, so a unit counts only below a header that can have one.
+    has_units = _is_units_row(below) and any(
+        is_amount_unit(text) or (is_unit(text) and column.role in ("element", "quantity"))
+        for column, text in zip(read_headers(labels), below, strict=False)
+    )
     units = [text.strip("-–—[]() ") for text in below] if has_units else []
     units = (units + [""] * len(labels))[: len(labels)]
     title = " ".join(text for row in texts[:at] for text in row if text)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ import pyarrow.csv
 from martensia.errors import MartensiaError
 from martensia.files import replacing
 
-Parts = pd.DataFrame | Iterable[pd.DataFrame]  # a table, whole or as runs of its rows
+Parts: TypeAlias = pd.DataFrame | Iterable[pd.DataFrame]  # whole, or as runs of rows
 
 MAX_XLSX_ROWS = 100_000
 _FORMULA_START = r"^(\s*[=+\-@]|[\t\r])"
