@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from martensia.alloys.elements import by_atomic_number
 from martensia.alloys.fractions import ordered_values, systems
 from martensia.alloys.sublattice import nickel_excess
 from martensia.compiled import compiled
@@ -22,6 +23,32 @@ class Placement:
     distance: Array
     known_system: NDArray[np.bool_]
     nickel_excess: Array
+
+
+class Points:
+    """Compositions with what a placement needs of them, worked out once for any number of uses."""
+
+    def __init__(self, fractions: pd.DataFrame) -> None:
+        self._fractions = fractions
+        self._elements, self._values = ordered_values(fractions)
+        self._system_of_row, self._systems = pd.factorize(systems(fractions))
+
+    def among(self, training: "Points") -> Placement:
+        elements = by_atomic_number({*self._elements, *training._elements})
+        distance = nearest_rows(self._over(elements), training._over(elements))[0]
+        known = pd.Index(self._systems).isin(training._systems)[self._system_of_row]
+        return Placement(distance, known, self._nickel_excess)
+
+    @cached_property
+    def _nickel_excess(self) -> Array:
+        return nickel_excess(self._fractions)
+
+    def _over(self, elements: list[str]) -> Array:
+        if elements == self._elements:
+            return self._values
+        values = np.zeros((len(self._values), len(elements)))
+        values[:, [elements.index(element) for element in self._elements]] = self._values
+        return values
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +77,12 @@ class Domain:
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.compositions, columns=list(self.elements))
 
+    @cached_property
+    def points(self) -> Points:
+        return Points(self.frame)
+
     def place(self, fractions: pd.DataFrame) -> Placement:
-        return place(fractions, self.frame)
+        return Points(fractions).among(self.points)
 
     def unseen_elements(self, fractions: pd.DataFrame) -> pd.DataFrame:
         """The amounts of elements that no training alloy holds."""
@@ -64,13 +95,7 @@ class Domain:
 
 
 def place(fractions: pd.DataFrame, training: pd.DataFrame) -> Placement:
-    elements = fractions.columns.union(training.columns)
-    asked, seen = (
-        ordered_values(frame.reindex(columns=elements))[1] for frame in (fractions, training)
-    )
-    distance = nearest_rows(asked, seen)[0]
-    known = pd.Index(systems(fractions)).isin(systems(training))
-    return Placement(distance, known, nickel_excess(fractions))
+    return Points(fractions).among(Points(training))
 
 
 def nearest_rows(asked: Array, seen: Array) -> tuple[Array, NDArray[np.intp]]:

@@ -9,7 +9,7 @@ from martensia.datasets.dataset import TEMPERATURES
 from martensia.surrogates.model import Model
 from martensia.surrogates.predictors import Array
 from martensia.surrogates.surrogate import Alloys
-from martensia.validation.domain import Placement
+from martensia.validation.domain import Placement, Points
 from martensia.workflows.domain_notes import domain_notes
 from martensia.workflows.models import ModelSet
 
@@ -102,13 +102,13 @@ class _Neighbours:
     """Models that were fitted on the same alloys share one search for the nearest."""
 
     def __init__(self, fractions: pd.DataFrame) -> None:
-        self._fractions = fractions
+        self._points = Points(fractions)
         self._found: dict[tuple[tuple[str, ...], bytes], Placement] = {}
 
     def place(self, model: Model) -> Placement:
         key = (model.domain.elements, model.domain.compositions.tobytes())
         if key not in self._found:
-            self._found[key] = model.domain.place(self._fractions)
+            self._found[key] = self._points.among(model.domain.points)
         return self._found[key]
 
     def half_width(self, model: Model) -> Array:
