@@ -44,8 +44,11 @@ def prediction_page(
         caption = "Bars are 90% intervals. Open markers are outside the domain."
         page.figures(*figures, caption=caption, columns=len(figures))
     overview = tables.overview(results, own, unit)
-    overview.insert(0, "row", results.index + 1, allow_duplicates=True)
-    page.table(overview, tables.legend(results))
+    overview.insert(0, "row", results.index + 1)
+    page.table(overview.drop(columns="note", errors="ignore"), tables.legend(results))
+    if "note" in overview:
+        noted = overview.loc[overview.note != "", ["row", "alloy (at.%)", "note"]]
+        page.table(noted, "Notes on these rows", folded=len(noted) > MOST_DETAILED)
 
     for row, result in read.iterrows():
         if total <= MOST_DETAILED or row in explanations:

@@ -22,7 +22,7 @@ def details(result: pd.Series, unit: str) -> pd.DataFrame:
             interval = " to ".join(ends) if all(ends) else ""
             rows.append([name, _number(name, result[name]), _unit(name, unit), interval, note])
         elif f"{name}_probability" in result:
-            chance = f"{result[f'{name}_probability']:.0%} likely" if result[name] else ""
+            chance = _chance(result[f"{name}_probability"])
             rows.append([name, result[name], "", chance, note])
     table = pd.DataFrame(rows, columns=["property", "value", "unit", "90% interval", "note"])
     return table if table.note.any() else table.drop(columns="note")
@@ -44,7 +44,7 @@ def overview(results: pd.DataFrame, own: pd.DataFrame, unit: str) -> pd.DataFram
     if own.shape[1] and (first := own.iloc[:, 0]).dtype == object:
         labels = first.fillna("").astype(str).str.strip()
         if labels.tolist() != results.alloy.tolist():
-            table.insert(0, first.name, labels.str[:_WIDEST_LABEL], allow_duplicates=True)
+            table.insert(0, f"your {first.name}", labels.str[:_WIDEST_LABEL])
     for name in [each for each in (*TEMPERATURES, "H", "lambda2") if each in results]:
         texts = results[name].map(lambda value, name=name: _number(name, value))
         if name in ("Ms", "Af", "H"):
@@ -88,6 +88,12 @@ def effects(explanation: pd.DataFrame, unit: str) -> pd.DataFrame:
 
 def _number(name: str, value: float, sign: str = "") -> str:
     return "" if pd.isna(value) else f"{value:{sign}.{_DECIMALS.get(UNITS.get(name, ''), 4)}f}"
+
+
+def _chance(probability: float) -> str:
+    if pd.isna(probability):
+        return ""
+    return "over 99% likely" if probability > 0.99 else f"{probability:.0%} likely"
 
 
 def _unit(name: str, temperature_unit: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ from martensia.workflows.prediction_notes import mark_medians, treatment_of_rows
 from martensia.workflows.properties import predict_properties
 from martensia.workspace import Workspace
 
-Source = str | PathLike[str] | Sequence[str] | pd.DataFrame
+Source: TypeAlias = str | PathLike[str] | Sequence[str] | pd.DataFrame
 
 MOST_EXPLAINED = 20
 _ROWS_PER_PART = 50_000

@@ -12,6 +12,7 @@ from martensia.workflows.models import ModelSet
 from martensia.workflows.properties import OFFSETS, treated_models
 
 _ANNEAL = ["anneal_temperature", "anneal_time"]
+_TEMPERATURE_TARGETS = ["T0", "H", "width"]
 
 
 def treatment_of_rows(
@@ -46,7 +47,7 @@ def mark_medians(properties: pd.DataFrame, models: ModelSet) -> pd.DataFrame:
     typical = properties.treatment == "typical"
     replaced = treated_models(models)
     for name in [*medians, *(each for each in OFFSETS if each in properties)]:
-        behind = [it for it in ("T0", "H", "width") if it in medians] if name in OFFSETS else [name]
+        behind = [it for it in medians if it in _TEMPERATURE_TARGETS] if name in OFFSETS else [name]
         if behind:
             as_stated = _mark(name, [target for target in behind if target not in replaced])
             marks = typical.map({True: _mark(name, behind), False: as_stated}).astype(object)
