@@ -117,3 +117,9 @@ def test_a_file_gets_a_logged_page_on_which_text_is_text(predict, workspace, mon
 def test_a_refusal_names_its_cause(predict, arguments, cause):
     assert cause in predict(*arguments.split())[0]
     assert Path("lab.csv").read_text() == SHEET
+
+
+def test_a_written_table_can_be_read_again(predict):
+    predict("NiTi", "Ni50Ti30Hf20", "--out", "out.csv")
+    status, out, _ = predict("out.csv", "--format", "json", "--no-report")
+    assert (status, [it["alloy"] for it in json.loads(out)]) == (0, ["NiTi", "Ni50Ti30Hf20"])

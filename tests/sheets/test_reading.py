@@ -23,6 +23,7 @@ SAVED = {
     "units in cells": "alloy,Ms\nNi50.3Ti29.7Hf20,150.5 ± 2 °C\nNi50Ti50,261.15 K\n",
     "found by content": "id,melt,Ms_K\nB1S2,Ni50.3Ti29.7Hf20,423.65\nB2S3,Ni50Ti50,261.15\n",
     "elements": "No.,ni,TI,Hf,Ms (C)\n1,50.3,29.7,20,150.5\n2,50,50,,-12\n",
+    "header like a formula": CLEAN.replace("(°C)", "(°C),NiTi powder,CoCr"),
     "fractions": "Ni,Ti,Hf,Ms (C)\n0.503,0.297,0.2,150.5\n0.5,0.5,-,-12\n",
     "balance": "Ni at.%,Ti,Hf (nominal),Ms (C)\n50.3,bal.,20,150.5\n50,Balance,0,-12\n",
     "beside a family": "Alloy,Ni,Ti,Hf,Ms (C)\nNiTiHf,50.3,29.7,20,150.5\nNiTi,50,50,,-12\n",
@@ -160,7 +161,9 @@ def test_a_bad_row_names_its_cause_and_loses_no_other(read, row, cause):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "no alloys"),
+        ("", "is empty"),
+        (b"GIF89a\0\0\0", "save it as CSV UTF-8"),
+        ("id,phase\n1,beta", "no alloys"),
         ("x,y\n1,2", "no alloys"),
         ("Ni (at.%),Ti (wt.%)\n50,50", "mix at.% and wt.%"),
         ("Ni,Ti,ni\n25,50,25", "Ni has two columns"),

@@ -41,6 +41,8 @@ def read_grid(path: Path, sheet: str | None = None) -> Grid:
     with path.open("rb") as file:
         content = file.read(MAX_BYTES + 1)
     refuse_over(len(content), MAX_BYTES, "bytes")
+    if not content:
+        raise MartensiaError(f"{path} is empty")
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise MartensiaError(f"{path} is an old or locked Excel file: save it as xlsx or CSV")
     if content.startswith(b"PK\x03\x04"):
@@ -61,8 +63,9 @@ def refuse_over(count: int, limit: int, what: str) -> None:
 def _read_text(path: Path, content: bytes) -> Grid:
     from bs4.dammit import UnicodeDammit
 
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    if text is None or "\0" in text:
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup or ""
+    if decoded.contains_replacement_characters or "\0" in text:
         raise MartensiaError(f"{path} is not text that can be read: save it as CSV UTF-8 or xlsx")
     refuse_over(max(text.count("\n"), text.count("\r")) - HEAD_ROWS, MAX_ROWS, "rows")
     head = text[:_HEAD_CHARACTERS]

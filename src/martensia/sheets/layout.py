@@ -1,8 +1,10 @@
 """Find the header, the title above it and the units row below it."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from martensia.alloys.parsing import parse_many
@@ -10,6 +12,7 @@ from martensia.sheets.headers import read_headers
 from martensia.sheets.units import is_amount_unit, is_unit
 
 HEAD_ROWS = 50
+_UNLIKE_A_WORD = re.compile(r"\d|[a-z][ -]?[A-Z]")  # "beta" would read as Be and Ta
 Rows = Sequence[Sequence[Any]]
 
 
@@ -49,8 +52,9 @@ def find_layout(rows: Rows) -> Layout:
 def is_formula(texts: Sequence[str]) -> list[bool]:
     """Which texts are surely compositions: two elements or more, and not just a word or a code."""
     fractions, _ = parse_many(texts, "at")
-    several = (fractions > 0).sum(axis=1) > 1
-    return [bool(it) and len(text) > 3 for it, text in zip(several, texts, strict=True)]
+    several = (fractions.to_numpy() > 0).sum(axis=1) > 1
+    written_so = [len(text) > 3 and bool(_UNLIKE_A_WORD.search(text)) for text in texts]
+    return (several & np.array(written_so, dtype=bool)).tolist()
 
 
 def _is_units_row(row: Sequence[str]) -> bool:
@@ -67,9 +71,10 @@ def _header_score(row: list[str]) -> float:
     columns = read_headers(row)
     elements = len({column.name for column in columns if column.role == "element"})
     compositions = elements * (elements > 1) + any(column.role == "formula" for column in columns)
-    if not compositions or any(is_formula(row)):
+    recognised = sum(bool(column.role) for column in columns)
+    if not compositions or sum(is_formula(row)) >= recognised:  # as in "Material, NiTi"
         return 0
-    return compositions + sum(bool(it.role) for it in columns) / 100 + sum(map(bool, row)) / 1e4
+    return compositions + recognised / 100 + sum(map(bool, row)) / 1e4
 
 
 def _with_header(texts: list[list[str]], at: int, evidence: float) -> Layout:
