@@ -81,6 +81,7 @@ def test_silent_element_columns_are_atomic_and_the_echo_says_so(read):
     [
         ("Ti\nNiTi\nTi50Ni50", ["Ti", "NiTi", "Ti50Ni50"]),
         ("alloy\nNi50,3Ti49,7\nNi50,1Ti49,9", ["Ni50,3Ti49,7", "Ni50,1Ti49,9"]),
+        ("sample,melt\nB1,NiTi", ["NiTi"]),
         ("sample,alloy\nA,Ti\nB,NiTi", ["Ti", "NiTi"]),
     ],
 )

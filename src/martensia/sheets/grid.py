@@ -73,12 +73,13 @@ def _read_text(path: Path, content: bytes) -> Grid:
     return _grid(_text_rows(text, delimiter, strict=True))._replace(delimiter=delimiter)
 
 
-def _fit(head: str, delimiter: str) -> tuple[float, int]:
-    """How many headers this delimiter reveals, and then how many rows match them in width."""
+def _fit(head: str, delimiter: str) -> tuple[float, int, int]:
+    """How many headers this delimiter reveals, how many rows are as wide, and how wide."""
     numbered = islice(_text_rows(head, delimiter, strict=False), HEAD_ROWS)
     rows = [row[:MAX_COLUMNS] for _, row in numbered]
     layout = find_layout(rows)
-    return round(layout.evidence, 2), sum(len(row) == len(layout.labels) for row in rows)
+    width = len(layout.labels)
+    return round(layout.evidence, 2), sum(len(row) == width for row in rows), width
 
 
 def _text_rows(text: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, tuple[str, ...]]]:

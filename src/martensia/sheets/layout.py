@@ -12,7 +12,8 @@ from martensia.sheets.headers import read_headers
 from martensia.sheets.units import is_amount_unit, is_unit
 
 HEAD_ROWS = 50
-_UNLIKE_A_WORD = re.compile(r"\d|[a-z][ -]?[A-Z]")  # "beta" would read as Be and Ta
+# A word such as "beta" would read as Be and Ta.
+_UNLIKE_A_WORD = re.compile(r"[A-Z].*\d|\d[A-Z]|[a-z]\d|[a-z][ -]?[A-Z]")
 Rows = Sequence[Sequence[Any]]
 
 
