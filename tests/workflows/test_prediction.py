@@ -69,6 +69,11 @@ def test_a_gap_in_an_element_table_is_stated_and_leaves_the_number_empty():
     assert whole.K > 100
 
 
+def test_an_orthorhombic_alloy_is_not_judged_by_the_model_of_the_monoclinic_angle():
+    found = martensia.predict("Ti50.5Ni24.5Pd25").iloc[0]
+    assert (found["product"], found.beta, found.domain_note) == ("B19", 90, "")
+
+
 def test_steel_is_outside_the_domain():
     steel = martensia.predict("Fe70Cr18Ni12").iloc[0]
     assert not steel.in_domain

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from martensia.alloys.fractions import to_frame
+from martensia.constants import ZERO_CELSIUS
 from martensia.datasets.dataset import TEMPERATURES, Dataset
 
-ZERO_CELSIUS = 273.15
 TABLE_STATISTICS = [
     "avg_first_ion_en_divi_voro_coord",
     "avg_first_ion_en",

@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from martensia.sheets.units import ZERO_CELSIUS
+from martensia.constants import ZERO_CELSIUS
 
 _TEMPERATURE = re.compile("(nearest_)?(Ms|Mf|As|Af|T0|anneal_temperature)(_lo|_hi)?")
 

@@ -5,8 +5,7 @@ import unicodedata
 from typing import NamedTuple
 
 from martensia.alloys.tokens import Basis
-
-ZERO_CELSIUS = 273.15
+from martensia.constants import ZERO_CELSIUS
 
 
 class Unit(NamedTuple):

@@ -23,8 +23,9 @@ def domain_notes(
     alloys: Alloys,
     placements: Mapping[str, Placement],
     values: Mapping[str, Array],
+    moot: Mapping[str, NDArray[np.bool_]],
 ) -> NDArray[np.object_]:
-    """An empty text for an alloy that is inside the domain of every model."""
+    """An empty text for an alloy that is inside the domain of every model not `moot` for it."""
     low, high = _B2_SITE_SHARE
     shares = np.array([site_share(alloys.fractions, host) for host in ("Ni", "Ti")])
     lopsided = (shares < low) | (shares > high)
@@ -38,10 +39,11 @@ def domain_notes(
         flags |= {(f"{element} never seen", name): unseen[element].values for element in unseen}
         flags["far from the training alloys", name] = far & ~unseen.values.any(axis=1)
         flags["an element lacks tabulated properties", name] = np.isnan(values[name])
-    return _in_words(flags, len(models))
+    flags |= {key: rows & ~moot[key[1]] for key, rows in flags.items() if key[1] in moot}
+    return _in_words(flags, models.keys() - moot.keys())
 
 
-def _in_words(flags: Flags, target_count: int) -> NDArray[np.object_]:
+def _in_words(flags: Flags, all_targets: set[str]) -> NDArray[np.object_]:
     """Few alloys differ in their flags, so each pattern is put into words only once."""
     table = np.column_stack(list(flags.values()))
     packed = np.ascontiguousarray(np.packbits(table, axis=1))
@@ -54,7 +56,7 @@ def _in_words(flags: Flags, target_count: int) -> NDArray[np.object_]:
                 concerns.setdefault(cause, []).extend(filter(None, [target]))
         notes.append(
             "; ".join(
-                f"{cause} ({', '.join(targets)})" if 0 < len(targets) < target_count else cause
+                f"{cause} ({', '.join(targets)})" if targets and all_targets - {*targets} else cause
                 for cause, targets in concerns.items()
             )
         )

@@ -11,6 +11,7 @@ import pandas as pd
 
 from martensia.alloys.tokens import Basis
 from martensia.alloys.treatment import TREATMENT
+from martensia.constants import ZERO_CELSIUS
 from martensia.datasets.curation import ANNEAL
 from martensia.datasets.dataset import TEMPERATURES, Dataset
 from martensia.datasets.imports import MEASURED, QUANTITIES
@@ -18,7 +19,6 @@ from martensia.datasets.plausibility import PROBLEM_COLUMNS, implausible
 from martensia.errors import MartensiaError
 from martensia.sheets.grid import refuse_over
 from martensia.sheets.reading import read_sheet
-from martensia.sheets.units import ZERO_CELSIUS
 from martensia.workflows.models import ModelSet
 from martensia.workflows.properties import predict_properties
 

@@ -64,7 +64,9 @@ def _predict(models: ModelSet, names: list[str], alloys: Alloys) -> pd.DataFrame
         values[name] = np.where(stated, model.predict(alloys), values[name])
         half_widths[name] = np.where(stated, neighbours.half_width(model), half_widths[name])
     placements = {name: neighbours.place(model) for name, model in used.items()}
-    notes = domain_notes(used, alloys, placements, values)
+    # The angle of an orthorhombic product comes from no model, so that model's domain is moot.
+    moot = {"beta": values["product"] < 0.5} if "product" in values else {}
+    notes = domain_notes(used, alloys, placements, values, moot)
     _make_consistent(values, half_widths)
 
     columns: dict[str, np.ndarray] = {}

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import pandas as pd
 
+from martensia.constants import ZERO_CELSIUS
 from martensia.datasets.dataset import TEMPERATURES, UNITS
 from martensia.errors import MartensiaError
 from martensia.sheets.celsius import is_temperature
-from martensia.sheets.units import ZERO_CELSIUS
 from martensia.workflows.models import ModelSet
 from martensia.workflows.properties import STRETCHES, predict_properties, treated_models
 

@@ -9,10 +9,11 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
+from martensia.constants import ZERO_CELSIUS
 from martensia.datasets.dataset import UNITS
 from martensia.errors import MartensiaError
 from martensia.sheets.celsius import is_temperature
-from martensia.sheets.units import KINDS, ZERO_CELSIUS, unit_key
+from martensia.sheets.units import KINDS, unit_key
 from martensia.workflows.scan_properties import Classes, Terms, property_named, terms
 
 _VALUE = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+))(.*)")

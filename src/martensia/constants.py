@@ -1,0 +1,3 @@
+"""Physical constants."""
+
+ZERO_CELSIUS = 273.15
