@@ -1,8 +1,12 @@
 """θ for an alloy, pinned to the model versions behind it."""
 
 import json
+import math
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from martensia.alloys.fractions import to_frame
@@ -10,22 +14,47 @@ from martensia.alloys.parsing import parse_composition
 from martensia.alloys.tokens import Basis
 from martensia.digests import digest
 from martensia.errors import MartensiaError
+from martensia.physics import checks
 from martensia.physics.theta import Theta
+from martensia.workflows.design.chance import error_quantile
 from martensia.workflows.models import ModelSet, describe_pin
-from martensia.workflows.properties import THETA, predict_properties
+from martensia.workflows.properties import STRETCHES, THETA, predict_properties, treated_models
 
 if TYPE_CHECKING:
     from martensia.tracking.runs import Run, Tracker
 
+# Where a sampled number stops, so that every sample is still an alloy that can be simulated.
+_SAMPLE_LIMITS = {
+    "T0": (50, math.inf),
+    "H": (2, math.inf),
+    "a0": (2, 5),
+    "K": (1, math.inf),
+    "G": (1, math.inf),
+    "width": (0, math.inf),
+    "beta": (90, 120),
+    "latent_heat": (0.5, math.inf),
+} | dict.fromkeys(STRETCHES, (0.76, 1.29))
+_TAIL = 0.01
 
-def predict_theta(models: ModelSet, alloy: str, basis: Basis | None = None) -> Theta:
-    """`sources` also holds each interval and, if the alloy is out of domain, the reason."""
+
+def predict_theta(
+    models: ModelSet,
+    alloy: str,
+    basis: Basis | None = None,
+    treatment: Mapping[str, float] | None = None,
+) -> Theta:
+    """`sources` also holds each interval, a treatment that was used, and any domain note."""
     fractions = parse_composition(alloy, basis)
-    row = predict_properties(models, to_frame([fractions])).iloc[0]
+    stated = pd.DataFrame([treatment]) if treatment else None
+    row = predict_properties(models, to_frame([fractions]), stated).iloc[0]
     targets = [name for name in THETA if name in models.served]
     if row[targets].isna().any():
         raise MartensiaError(f"{alloy} has no complete θ: {row.domain_note}")
     sources = {name: dict(models.served[name].pin) for name in targets}
+    if treatment and row.treatment == "as stated":
+        refiners = treated_models(models).items()
+        sources |= {name: dict(models.served[model.target].pin) for name, model in refiners}
+        sources["treatment"] = dict(treatment)
     for name in targets:
         if f"{name}_lo" in row:
             sources[name]["interval"] = [float(row[f"{name}_lo"]), float(row[f"{name}_hi"])]
@@ -36,6 +65,39 @@ def predict_theta(models: ModelSet, alloy: str, basis: Basis | None = None) -> T
     return Theta.from_dict(
         numbers | {"alloy": alloy, "composition": composition, "sources": sources}
     )
+
+
+def sample_theta(theta: Theta, count: int, seed: int = 0) -> list[Theta]:
+    """A Latin hypercube over θ's intervals, with the heavy-tailed errors of `design`.
+
+    Errors are independent, and stop at their 1st and 99th percentiles. The product class, and
+    any number without an interval, stay as they are. A sample has no `sources`.
+    """
+    count = checks.whole("count", count, 1)
+    random = np.random.default_rng(checks.whole("seed", seed, 0))
+    drawn = {}
+    for name, (lowest, highest) in _SAMPLE_LIMITS.items():
+        levels = (random.permutation(count) + random.random(count)) / count
+        if spread := half_width_of(theta, name):
+            value = getattr(theta, name)
+            values = value + spread * error_quantile(levels.clip(_TAIL, 1 - _TAIL))
+            drawn[name] = values.clip(min(lowest, value), max(highest, value))
+    if all(name in drawn for name in STRETCHES):
+        drawn |= zip(STRETCHES, np.sort([drawn[name] for name in STRETCHES], axis=0), strict=True)
+    return [
+        replace(theta, sources={}, **{name: values[index] for name, values in drawn.items()})
+        for index in range(count)
+    ]
+
+
+def half_width_of(theta: Theta, name: str) -> float:
+    """The longer side of a number's 90% interval, or 0 if it has none."""
+    value, interval = getattr(theta, name), theta.sources.get(name, {}).get("interval")
+    if value is None or interval is None:
+        return 0.0
+    if not isinstance(interval, list) or len(interval) != 2:
+        raise MartensiaError(f"{name}'s interval must be two numbers, not {checks.shown(interval)}")
+    return max(abs(checks.finite(f"{name}'s interval", end) - value) for end in interval)
 
 
 def is_synthetic(theta: Theta) -> bool:
