@@ -1,6 +1,7 @@
 """From compositions to every property, with intervals and a domain check. Frames in, frames out."""
 
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ THETA = ["T0", "H", "a0", *STRETCHES, "product", "K", "G", "width", "beta", "lat
 # Each temperature is T0 + these multiples of H and of the width.
 OFFSETS = {"Ms": (-0.5, 0.5), "Mf": (-0.5, -0.5), "As": (0.5, -0.5), "Af": (0.5, 0.5)}
 _ROWS_PER_CHUNK = 10_000
+_THREADS = 2
 
 
 def predict_properties(
@@ -36,14 +38,18 @@ def predict_properties(
     plain = [name for name in models.served if not models[name].refines]
     names = [name for name in plain if targets is None or name in targets]
     names.sort(key=lambda name: [*THETA, name].index(name))
-    chunks = []
-    for start in range(0, max(len(fractions), 1), _ROWS_PER_CHUNK):
+
+    def chunk(start: int) -> pd.DataFrame:
         rows = slice(start, start + _ROWS_PER_CHUNK)
         amounts = fractions.iloc[rows]
         amounts = amounts.loc[:, amounts.any()] if len(amounts) else amounts.assign(Ni=0.0)
         alloys = Alloys(amounts, None if treatment is None else treatment.iloc[rows])
-        chunks.append(_predict(models, names, alloys))
-    return pd.concat(chunks, ignore_index=True)
+        return _predict(models, names, alloys)
+
+    # The compiled loops release the interpreter's lock. More threads would only wait for it.
+    with ThreadPoolExecutor(_THREADS) as pool:
+        chunks = pool.map(chunk, range(0, max(len(fractions), 1), _ROWS_PER_CHUNK))
+        return pd.concat(chunks, ignore_index=True)
 
 
 def treated_models(models: ModelSet) -> dict[str, Model]:
