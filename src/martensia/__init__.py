@@ -13,6 +13,7 @@ _HOMES = {
     "Workspace": "workspace",
     "accuracy": "cli.study",
     "add_measurements": "cli.data",
+    "crystal": "workflows.crystal",
     "design": "workflows.design.search",
     "evaluate": "workflows.evaluation",
     "explain": "workflows.explanation",

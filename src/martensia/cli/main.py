@@ -5,7 +5,18 @@ import sys
 from collections.abc import Sequence
 
 from martensia import __version__
-from martensia.cli import data, design, evaluate, models, predict, project, scan, simulate, study
+from martensia.cli import (
+    crystal,
+    data,
+    design,
+    evaluate,
+    models,
+    predict,
+    project,
+    scan,
+    simulate,
+    study,
+)
 from martensia.cli.exits import one_line_errors
 
 
@@ -17,7 +28,18 @@ def main(arguments: Sequence[str] | None = None) -> None:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (predict, scan, design, simulate, study, data, evaluate, models, project):
+    for module in (
+        predict,
+        scan,
+        design,
+        crystal,
+        simulate,
+        study,
+        data,
+        evaluate,
+        models,
+        project,
+    ):
         module.add_commands(commands)
     options = parser.parse_args(arguments)
     with one_line_errors():

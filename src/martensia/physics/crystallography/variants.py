@@ -16,12 +16,13 @@ from martensia.physics.theta import Theta
 Array = NDArray[np.float64]
 
 CUBIC_ROTATIONS: Array = Rotation.create_group("O").as_matrix().round() + 0.0
+# The columns are [100], [011] and [0-11], which become a, b and c of the first variant.
+CORRESPONDENCE = np.array([[1.0, 0, 0], [0, 1, -1], [0, 1, 1]])
 # Beyond these, an axis is nearer to another direction of B2 than to its own.
 AXIS_STRETCH_LIMITS = (0.75, 1.3)
 
 _ROOT2 = math.sqrt(2)
-# The columns are [100], [011] and [0-11], which become a, b and c.
-_CELL_AXES = np.array([[_ROOT2, 0, 0], [0, 1, -1], [0, 1, 1]]) / _ROOT2
+_CELL_AXES = CORRESPONDENCE / np.linalg.norm(CORRESPONDENCE, axis=0)
 
 
 @dataclass(frozen=True)
