@@ -8,9 +8,12 @@ import numpy as np
 from martensia.errors import MartensiaError
 from martensia.physics.apfc.results import Snapshot
 from martensia.physics.apfc.settings import CycleSettings
+from martensia.physics.apfc.variant_equation import hardening
 from martensia.physics.theta import Theta
 
 MAX_RAMP_STEPS = 10_000_000
+STABILITY_HEADROOM = 0.8
+_LARGEST_AUTOMATIC_STEP = 0.1
 
 Observer = Callable[[float, float], None]
 """Called with the temperature and the product fraction at each sample of a ramp."""
@@ -34,7 +37,21 @@ class Stepper(Protocol):
 def temperature_range(theta: Theta, settings: CycleSettings) -> tuple[float, float]:
     """The cold and hot ends of a cycle."""
     reach = theta.H / 2 + settings.temperature_margin
+    if settings.model == "variant":
+        reach += hardening(theta, settings) / 2
     return max(theta.T0 - reach, 0.0), theta.T0 + reach
+
+
+def stable_time_step(limit: float, settings: CycleSettings) -> float:
+    """The step that was asked for, or one safely below the limit of stability."""
+    if settings.time_step is None:
+        return min(_LARGEST_AUTOMATIC_STEP, STABILITY_HEADROOM * limit)
+    if settings.time_step > limit:
+        raise MartensiaError(
+            f"time_step {settings.time_step:g} is unstable: the limit for this θ and these "
+            f"settings is {limit:.3g}; leave it unset to have it chosen"
+        )
+    return settings.time_step
 
 
 def ramp(start: float, stop: float, time_step: float, settings: CycleSettings) -> np.ndarray:

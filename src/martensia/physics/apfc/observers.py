@@ -12,18 +12,31 @@ SNAPSHOT_FRACTIONS = (0.25, 0.5, 0.75)
 
 
 class BranchRecorder:
-    """Keeps the curve and, if asked, the fields at both ends and on passing set fractions."""
+    """Keeps the curve and, if asked, the fields at both ends and on passing set fractions.
 
-    def __init__(self, stepper: Stepper, *, snapshots: bool) -> None:
+    About `frames` more are spaced along a curve that spans `travel` kelvin. Most go to the part
+    where the fraction changes.
+    """
+
+    def __init__(
+        self, stepper: Stepper, *, snapshots: bool, frames: int = 0, travel: float = 1.0
+    ) -> None:
         self._stepper = stepper
-        self._keeps_fields = snapshots
+        self._keeps_fields = snapshots or frames > 0
+        self._frames = frames
+        self._travel = travel
         self._levels_ahead = set(SNAPSHOT_FRACTIONS)
         self._temperatures: list[float] = []
         self._fractions: list[float] = []
         self._snapshots: list[Snapshot] = []
 
     def __call__(self, temperature: float, fraction: float) -> None:
-        if self._keeps_fields and (not self._fractions or self._passes_a_level(fraction)):
+        if self._keeps_fields and (
+            not self._fractions
+            or self._passes_a_level(fraction)
+            or self._frame_at(temperature, fraction)
+            > self._frame_at(self._snapshots[-1].temperature, self._snapshots[-1].fraction)
+        ):
             self._snapshots.append(self._stepper.snapshot(temperature))
         self._temperatures.append(temperature)
         self._fractions.append(fraction)
@@ -38,6 +51,11 @@ class BranchRecorder:
             fraction=np.array(self._fractions),
             snapshots=tuple(self._snapshots),
         )
+
+    def _frame_at(self, temperature: float, fraction: float) -> int:
+        ramped = abs(temperature - self._temperatures[0]) / self._travel
+        transformed = abs(fraction - self._fractions[0])
+        return int(self._frames * (ramped + 3 * transformed) / 4)
 
     def _passes_a_level(self, fraction: float) -> bool:
         low, high = sorted((self._fractions[-1], fraction))

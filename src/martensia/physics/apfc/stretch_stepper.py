@@ -4,13 +4,10 @@ import math
 
 import numpy as np
 
-from martensia.errors import MartensiaError
 from martensia.physics.apfc import stretch_kernel as kernel
+from martensia.physics.apfc.driver import stable_time_step
 from martensia.physics.apfc.results import Snapshot
 from martensia.physics.apfc.stretch_equation import StretchEquation
-
-_LARGEST_AUTOMATIC_STEP = 0.1
-_STABILITY_HEADROOM = 0.8
 
 
 class StretchStepper:
@@ -71,12 +68,4 @@ def _time_step(equation: StretchEquation, span: tuple[float, float]) -> float:
     )
     # The parts of a step are applied in turn, so each needs only to be stable by itself.
     rates = [4 * diffusivity / settings.cell_size**2, *map(equation.fastest_local_rate, span)]
-    limit = 2 / max(rates)
-    if settings.time_step is None:
-        return min(_LARGEST_AUTOMATIC_STEP, _STABILITY_HEADROOM * limit)
-    if settings.time_step > limit:
-        raise MartensiaError(
-            f"time_step {settings.time_step:g} is unstable: the limit for this θ and these "
-            f"settings is {limit:.3g}; leave it unset to have it chosen"
-        )
-    return settings.time_step
+    return stable_time_step(2 / max(rates), settings)

@@ -1,0 +1,122 @@
+"""The variant model's fields, and when its elastic forces are renewed or its steps skipped."""
+
+import numpy as np
+from scipy import fft
+
+from martensia.physics.apfc import variant_kernel as kernel
+from martensia.physics.apfc.driver import STABILITY_HEADROOM, stable_time_step
+from martensia.physics.apfc.elasticity import poisson_ratio
+from martensia.physics.apfc.results import Snapshot
+from martensia.physics.apfc.variant_equation import VariantEquation
+
+# The fields are at rest once no force exceeds its friction by this many kelvin.
+_RESTING_FORCE = 2e-3
+# Linear elasticity can overshoot to an impossible cell for stretches far beyond any alloy's.
+_SMALLEST_SQUARED_EDGE = 0.01
+
+
+class VariantStepper:
+    """Steps the variant model from the parent phase."""
+
+    def __init__(self, equation: VariantEquation) -> None:
+        self._equation = equation
+        settings = equation.settings
+        misfits = equation.misfits()
+        gradients = np.array([equation.m_gradient, equation.eta_gradient]) / settings.cell_size**2
+        curvatures = 2 * np.array(
+            [equation.twin_barrier - settings.barrier, -equation.twin_barrier]
+        )
+        local = max(16 / 3 * gradients[0] + max(curvatures[0], 0), equation.accommodation)
+        elastic = float(np.sum(misfits**2, axis=0).max())
+        limit = 2 / (equation.mobility * max(local + elastic, 1e-9))
+        self.time_step = stable_time_step(limit, settings)
+
+        # The change in a field per step and per kelvin of force.
+        self._gain = gain = equation.mobility * self.time_step
+        self._steps_per_solve = max(int(2 * STABILITY_HEADROOM / max(gain * elastic, 0.1)), 1)
+        self._misfits = np.repeat(np.sqrt(gain) * misfits, 2).reshape(2, -1).astype(np.float32)
+        frozen = equation.disorder - settings.barrier, equation.shear_bias
+        self._frozen_pushes = (gain * np.stack(frozen)).astype(np.float32)
+        kept = 1 - gain * (curvatures + 20 / 6 * gradients)
+        frictions = gain * equation.friction, gain * equation.twin_friction
+        self._weights = kernel.Weights(
+            *map(np.float32, [*kept, *(gain * gradients / 6), *frictions])
+        )
+
+        nx, nz = settings.shape
+        self._fields, self._spare = np.zeros((2, 2, nx + 2, nz + 2), np.float32)
+        self.start_from(np.zeros(settings.shape), np.zeros(settings.shape))
+
+    @property
+    def fields(self) -> np.ndarray:
+        """m and η, shape (2, nx, nz): a view that holds until the next step."""
+        return self._fields[:, 1:-1, 1:-1]
+
+    def start_from(self, m: np.ndarray, eta: np.ndarray) -> None:
+        """Set another state, with |η| ≤ m ≤ 1."""
+        self.fields[:] = m, eta
+        kernel.wrap(self._fields)
+        self._means = float(m.mean()), float(eta.mean())
+        self._held_fraction = self._means[0]
+        self._solve()
+
+    def advance(self, temperatures: np.ndarray) -> None:
+        if not len(temperatures) or self._rests_between(temperatures.min(), temperatures.max()):
+            return
+        # Hardening is stiff in a wide loop. It follows ⟨m⟩ with the lag of an implicit step.
+        following = 1 / (1 + self._gain * self._equation.hardening)
+        for temperature in temperatures.tolist():
+            self._means = self._try_step(temperature)
+            self._fields, self._spare = self._spare, self._fields
+            self._held_fraction += following * (self._means[0] - self._held_fraction)
+            self._steps_since_solve += 1
+            if self._steps_since_solve == self._steps_per_solve:
+                self._solve()
+
+    def fraction(self) -> float:
+        return self._means[0]
+
+    def snapshot(self, temperature: float) -> Snapshot:
+        equation = self._equation
+        m, eta = self.fields.copy()
+        strain, through = equation.sheet.strain(
+            equation.eigenstrain(m, eta), poisson_ratio(equation.theta)
+        )
+        normal = np.stack([strain[0], through + equation.cell.normal_strains[1] * m, strain[1]])
+        squared_edges = np.maximum(1 + 2 * normal, _SMALLEST_SQUARED_EDGE)
+        return Snapshot(
+            temperature=temperature,
+            fraction=self.fraction(),
+            m=m,
+            strains=(np.log(squared_edges) / 2).astype(np.float32),
+            variant=eta,
+            shear=strain[2].astype(np.float32),
+        )
+
+    def _solve(self) -> None:
+        """Renew the elastic forces."""
+        waves = fft.rfft2(self.fields)
+        kernel.project(waves.view(np.float32).reshape(2, -1), self._misfits)
+        waves = fft.ifft(waves, axis=1, overwrite_x=True)
+        self._pushes = fft.irfft(waves, self.fields.shape[2])
+        self._pushes += self._frozen_pushes
+        self._steps_since_solve = 0
+
+    def _try_step(self, temperature: float) -> tuple[float, float]:
+        """Write the next state to the spare fields, and return its means."""
+        equation = self._equation
+        forces = (
+            equation.theta.T0 - temperature - equation.hardening * (self._held_fraction - 0.5),
+            -equation.accommodation * self._means[1],
+        )
+        pushes = (np.float32(self._gain * force) for force in forces)
+        return kernel.step(self._fields, self._spare, self._pushes, *pushes, self._weights)
+
+    def _rests_between(self, cold: float, hot: float) -> bool:
+        """Forces are linear in T, so what rests at two temperatures rests between them."""
+        tolerance = np.float32(self._gain * _RESTING_FORCE)
+        for temperature in (cold, hot):
+            self._try_step(temperature)
+            if kernel.count_moved(self._fields, self._spare, tolerance):
+                return False
+        return True
