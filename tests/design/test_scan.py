@@ -69,9 +69,8 @@ def test_measured_points_are_unloaded_medians_near_the_line(tmp_path, blind):
     records = pd.DataFrame({"stress": stress, "Ms": start} | cited)
     Dataset(to_frame(compositions), records).save(tmp_path / "data/curated/temperatures.csv")
     found = martensia.scan("Ni=50 Hf=0:25:5 Ti=bal", "Ms", blind=blind, track=False)
-    assert found.measured.set_index("Ms").held_out.to_dict() == {310: False, 400: blind}
+    assert sorted(found.measured.Ms) == ([310] if blind else [310, 400])
     page = found.page.read_text("utf-8")
-    assert ("Measured, held out" in page) == blind
     assert "<b>mine" not in page and html.escape("<b>mine") in page
 
 
@@ -102,3 +101,10 @@ def test_the_shading_covers_each_run_of_points_outside_the_domain():
 def test_bad_input_gets_its_cause(arguments, cause):
     with pytest.raises(SystemExit, match=cause):
         main(["scan", *arguments.split()])
+
+
+def test_a_page_that_cannot_be_written_does_not_cost_the_result(tmp_path, capsys):
+    (tmp_path / "results").write_text("a file where the folder should be")
+    found = martensia.scan("Ni=50 Hf=0:20:10 Ti=bal", "Ms", track=False)
+    assert (len(found.points), found.page) == (3, None)
+    assert "no page was written" in capsys.readouterr().err

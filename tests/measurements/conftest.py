@@ -13,7 +13,8 @@ from martensia.workflows import data, measurements
 @pytest.fixture(autouse=True)
 def offline(monkeypatch, tmp_path):
     """The demo set stands in for the public sources, and DVC keeps to the test's folder."""
-    monkeypatch.setattr(data, "fetch_sources", lambda settings: None)
+    monkeypatch.setattr(data, "fetch_sources", lambda workspace, mirror: None)
+    monkeypatch.setattr(data.sources, "pinned_sources", dict)
     monkeypatch.setattr(data, "read_public", lambda raw: demo.generate())
     monkeypatch.setenv("DVC_SITE_CACHE_DIR", str(tmp_path / "dvc site"))
 

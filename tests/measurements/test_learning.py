@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from martensia import load_tables, remove_measurements, train
+from martensia import load_tables, predict, remove_measurements, train
 from martensia.datasets.dataset import TEMPERATURES
 from martensia.surrogates.recipe import Recipe
 from martensia.tracking.runs import Tracker
@@ -55,6 +55,33 @@ def test_held_out_rows_teach_only_the_champion(add, workspace, settings, synthet
         assert (added.id in after.versions[alias].tags.get("imports", "")) != same
     logged = Tracker(workspace).client.get_run(after.versions["blind"].run_id).data.metrics
     assert logged["own_mae_with"] == after.own.metrics["own_mae_with"]
+
+
+def test_a_held_out_value_in_a_mixed_sheet_leaves_the_blind_rows_as_they_are(
+    add, workspace, settings
+):
+    add(pd.DataFrame({"alloy": ["Ni50Ti45Zr5"], "a0 (Å)": [3.04]}))
+    found = set()
+    for held_out in (3.10, 3.11, 3.12, 3.13, 3.14):
+        sheet = {"alloy": ["Ni50Ti40Zr10", "Ni50Ti30Hf20"], "a0 (Å)": [3.06, held_out]}
+        added = add(pd.DataFrame(sheet))
+        tables = load_tables(settings())
+        found.add((tables.blind("structure").digest, tables.table("structure").digest))
+        remove_measurements(added.id, workspace=workspace)
+    assert [len(set(each)) for each in zip(*found, strict=True)] == [1, 5]
+
+
+def test_predictions_quote_an_import_only_while_it_is_stored(
+    add, workspace, settings, synthetic_sheet
+):
+    def nearest():
+        return predict("Ni50Ti46Nb4", workspace=workspace).nearest_reference.item()
+
+    load_tables(settings())
+    added = add(synthetic_sheet(NIOBIUM))
+    assert "own sheet" in nearest()
+    remove_measurements(added.id, workspace=workspace)
+    assert "own sheet" not in nearest()
 
 
 def test_own_errors_fall_without_a_row_predicting_itself(add, settings, synthetic_sheet):

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-TREATMENT = ["cold_work", "anneal_temperature", "anneal_time"]  # %, K, h
+ANNEAL = ["anneal_temperature", "anneal_time"]
+TREATMENT = ["cold_work", *ANNEAL]  # %, K, h
 # What the public tables span, in round figures.
 MEASURED_TREATMENTS = dict(zip(TREATMENT, [(0, 70), (370, 1500), (0.08, 1600)], strict=True))
 

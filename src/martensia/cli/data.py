@@ -108,7 +108,8 @@ def fetch(options: Options) -> None:
     from martensia.cli.config import load_settings
     from martensia.workflows.data import fetch_sources
 
-    fetch_sources(load_settings(*options.overrides))
+    settings = load_settings(*options.overrides)
+    fetch_sources(settings.workspace, settings.data.mirror)
 
 
 def curate(options: Options) -> None:

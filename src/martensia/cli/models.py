@@ -1,5 +1,7 @@
 """`martensia models`."""
 
+import argparse
+
 from martensia.cli import options as shared
 from martensia.cli.options import Commands, Options
 from martensia.cli.output import as_text, emit
@@ -15,6 +17,9 @@ def add_commands(commands: Commands) -> None:
         shared.add_format(each, "csv", "json")
         shared.add_out(each)
         each.add_argument("--page", action="store_true", help="also write and log a page")
+    for option in listing._actions:
+        if option.option_strings:  # or its default would undo an option typed before `list`
+            option.default = argparse.SUPPRESS
 
     back = shared.command(actions, "rollback", _rollback)
     back.add_argument("target", metavar="TARGET")

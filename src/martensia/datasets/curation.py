@@ -10,17 +10,14 @@ import pandas as pd
 from martensia.alloys.descriptors import compact_statistics, jarvis_statistics
 from martensia.alloys.elements import SYMBOLS
 from martensia.alloys.sublattice import sublattice_descriptors
-from martensia.alloys.treatment import TREATMENT
+from martensia.alloys.treatment import ANNEAL, TREATMENT
 from martensia.datasets import readers
-from martensia.datasets.dataset import TEMPERATURES, Dataset
+from martensia.datasets.dataset import ORIGIN, STRETCHES, TEMPERATURES, Dataset
 from martensia.physics.crystallography.cell import principal_stretches
 
 TABLES = ("temperatures", "structure", "moduli")
-ORIGIN = ["source", "line", "reference"]
 CELL = ["a0", "a", "b", "c", "beta"]
-STRETCHES = ["lambda1", "lambda2", "lambda3"]
 CONDITIONS = ["stress", "cycle", *TREATMENT]
-ANNEAL = ["anneal_temperature", "anneal_time"]
 LARGEST_VOLUME_CHANGE = 0.1
 LARGEST_LATENT_HEAT = 50
 NON_METALS = "H He B C N O F Ne Si P S Cl Ar Ge As Se Br Kr Sb Te I Xe Po At Rn"

@@ -17,6 +17,8 @@ from martensia.files import write_text
 
 SYNTHETIC = "synthetic"
 IMPORT = "import-"  # how the source of a user's own row begins
+ORIGIN = ["source", "line", "reference"]
+STRETCHES = ["lambda1", "lambda2", "lambda3"]
 TEMPERATURES = ["Ms", "Mf", "As", "Af"]
 UNITS = {
     **dict.fromkeys([*TEMPERATURES, "T0", "H", "width", "anneal_temperature"], "K"),
@@ -62,8 +64,12 @@ class Dataset:
 
     @cached_property
     def digest(self) -> str:
-        """Changes with any cell. MLflow holds 36 characters at most."""
-        return hashlib.sha256(self._csv().encode()).hexdigest()[:32]
+        """Changes with any amount or value. MLflow holds 36 characters at most.
+
+        Origins are left out: an import's name depends on all its rows, the held-out ones too.
+        """
+        content = Dataset(self.fractions, self.records.drop(columns=ORIGIN, errors="ignore"))
+        return hashlib.sha256(f"{self.synthetic}{content._csv()}".encode()).hexdigest()[:32]
 
     def take(self, rows: NDArray[np.bool_] | NDArray[np.intp] | pd.Series) -> Self:
         """The chosen rows, without the elements that none of them contains."""

@@ -12,8 +12,8 @@ from pydantic import Field, FiniteFloat, TypeAdapter
 
 from martensia.alloys.fractions import to_frame
 from martensia.alloys.treatment import TREATMENT
-from martensia.datasets.curation import CELL, ORIGIN
-from martensia.datasets.dataset import IMPORT, TEMPERATURES, Dataset
+from martensia.datasets.curation import CELL
+from martensia.datasets.dataset import IMPORT, ORIGIN, TEMPERATURES, Dataset
 from martensia.digests import digest
 from martensia.errors import MartensiaError
 from martensia.files import read_json, write_json
@@ -128,6 +128,13 @@ def combined(imports: Sequence[Import]) -> Dataset:
             for each in sharing:
                 each.add(at)
     return data.take(kept)
+
+
+def for_training(imports: Sequence[Import]) -> Dataset:
+    """Sorted by content. An import's name, which held-out rows affect, must not set the order."""
+    data = combined(imports)
+    keys = data.records.assign(alloy=data.alloys)
+    return data.take(keys.sort_values(["alloy", *QUANTITIES]).index.to_numpy())
 
 
 def _rounded(values: dict[str, float]) -> dict[str, float]:

@@ -1,6 +1,8 @@
 """Fetch, curate and split the data."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 from filelock import FileLock
@@ -13,7 +15,8 @@ from martensia.datasets.holdout import Holdout
 from martensia.digests import code_digest, digest
 from martensia.errors import MartensiaError
 from martensia.files import write_text
-from martensia.workflows.settings import Settings
+from martensia.workflows.settings import DataSettings, Settings
+from martensia.workspace import Workspace
 
 _CURATION_CODE = ("datasets/*.py", "alloys/*.py", "physics/crystallography/cell.py")
 
@@ -50,31 +53,48 @@ class Tables:
         return own.fractions.groupby(own.alloys).first().mean().to_frame().T
 
 
-def fetch_sources(settings: Settings) -> None:
-    with FileLock(settings.workspace.lock("fetch")):
-        sources.fetch(settings.workspace.raw, settings.data.mirror)
+def fetch_sources(workspace: Workspace, mirror: Path | None = None) -> None:
+    with FileLock(workspace.lock("fetch")):
+        sources.fetch(workspace.raw, mirror)
 
 
 def load_tables(settings: Settings) -> Tables:
     """Fetch and curate first if the tables are missing or out of date."""
-    workspace, synthetic = settings.workspace, settings.data.synthetic
-    folder = workspace.curated(synthetic=synthetic)
-    stamp = folder / "inputs.txt"
+    workspace = settings.workspace
+    folder = workspace.curated(synthetic=settings.data.synthetic)
     with FileLock(workspace.lock("curate")):
-        own = [] if synthetic else imports.load_imports(workspace.measurements)
-        inputs = digest(sources.pinned_sources(), code_digest(*_CURATION_CODE), own)
-        if not stamp.exists() or stamp.read_text("utf-8") != inputs:
-            if not synthetic:
-                fetch_sources(settings)
-            public = demo.generate() if synthetic else read_public(workspace.raw)
-            curated = curate(public, imports.combined(own) if own else None)
-            stamp.unlink(missing_ok=True)
-            for name, table in curated.tables.items():
-                table.save(folder / f"{name}.csv")
-            write_card(curated, folder)
-            write_text(stamp, inputs)
+        _curate_if_stale(workspace, settings.data)
         whole = {name: Dataset.load(folder / f"{name}.csv") for name in TABLES}
     return Tables(whole, settings.holdout)
+
+
+def follow_imports(workspace: Workspace) -> None:
+    """Keep existing tables in step with the imports, since predictions quote them.
+
+    Nothing is downloaded for that, and a damaged import is left for training to report.
+    """
+    fetched = all((workspace.raw / name).exists() for name in sources.pinned_sources())
+    if fetched and workspace.curated().exists():
+        with FileLock(workspace.lock("curate")), suppress(MartensiaError):
+            _curate_if_stale(workspace, DataSettings(synthetic=False))
+
+
+def _curate_if_stale(workspace: Workspace, data: DataSettings) -> None:
+    folder = workspace.curated(synthetic=data.synthetic)
+    stamp = folder / "inputs.txt"
+    own = [] if data.synthetic else imports.load_imports(workspace.measurements)
+    inputs = digest(sources.pinned_sources(), code_digest(*_CURATION_CODE), own)
+    if stamp.exists() and stamp.read_text("utf-8") == inputs:
+        return
+    if not data.synthetic:
+        fetch_sources(workspace, data.mirror)
+    public = demo.generate() if data.synthetic else read_public(workspace.raw)
+    curated = curate(public, imports.for_training(own) if own else None)
+    stamp.unlink(missing_ok=True)
+    for name, table in curated.tables.items():
+        table.save(folder / f"{name}.csv")
+    write_card(curated, folder)
+    write_text(stamp, inputs)
 
 
 def write_split(settings: Settings) -> None:

@@ -9,9 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from martensia.alloys.tokens import Basis
-from martensia.alloys.treatment import TREATMENT
-from martensia.datasets.curation import ANNEAL, STRETCHES, with_derived
-from martensia.datasets.dataset import TEMPERATURES, Dataset
+from martensia.alloys.treatment import ANNEAL, TREATMENT
+from martensia.datasets.curation import with_derived
+from martensia.datasets.dataset import STRETCHES, TEMPERATURES, Dataset
 from martensia.datasets.holdout import Holdout
 from martensia.reports.evaluation import NEW, TRAINED, evaluation_page
 from martensia.reports.page import file_name

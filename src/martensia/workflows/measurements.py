@@ -24,6 +24,7 @@ from martensia.datasets.imports import (
 from martensia.errors import MartensiaError
 from martensia.reports.measurements import import_page
 from martensia.reports.page import file_name
+from martensia.workflows.data import follow_imports
 from martensia.workflows.measured_sheet import (
     MeasuredSheet,
     Source,
@@ -103,6 +104,7 @@ def add(
         return addition
     with FileLock(workspace.lock("curate")):
         to_commit = versioning.add(workspace.root, path or offered.save(workspace.measurements))
+    follow_imports(workspace)
     addition = replace(addition, id=offered.id, stored=True, to_commit=tuple(to_commit))
     if not report:
         return addition
@@ -138,6 +140,7 @@ def remove_measurements(id: str, *, workspace: Workspace | None = None) -> pd.Da
     with FileLock(workspace.lock("curate")):
         path = stored_paths(workspace.measurements)[chosen.id.item()]
         chosen.attrs["to_commit"] = versioning.remove(workspace.root, path)
+    follow_imports(workspace)
     return chosen
 
 

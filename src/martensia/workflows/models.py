@@ -1,5 +1,6 @@
 """Which model answers for each target: the local registry's, or else the shipped one."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -117,7 +118,9 @@ def _local(workspace: Workspace, alias: str) -> list[Served]:
     if workspace.server is None and not workspace.database.exists():
         return []
     note, state = workspace.cache / f"{alias}.json", _store_state(workspace)
-    noted = read_json(note) if state and note.exists() else {}
+    noted: dict[str, Any] = {}
+    with suppress(FileNotFoundError, ValueError):
+        noted = read_json(note) if state else {}
     pins = noted["pins"] if noted.get("state", "") == state else None
     if pins is None or not all(_intact(workspace, pin["file_digest"]) for pin in pins):
         pins = _ask_registry(workspace, alias)

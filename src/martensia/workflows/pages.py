@@ -28,9 +28,16 @@ def publish(
     tables: Mapping[str, pd.DataFrame] | None = None,
     metrics: Mapping[str, float] | None = None,
     models: ModelSet | None = None,
-) -> Path:
-    """The run in `pages` holds the page, each of `tables` as NAME.csv, and the models' versions."""
-    path = page.write(workspace.results(synthetic=page.synthetic) / file_name)
+) -> Path | None:
+    """The run in `pages` holds the page, each of `tables` as NAME.csv, and the models' versions.
+
+    A folder that cannot be written costs the page and the run, and not the command's result.
+    """
+    try:
+        path = page.write(workspace.results(synthetic=page.synthetic) / file_name)
+    except OSError as error:
+        say(f"no page was written or logged: {error}")
+        return None
     say(f"the page is at {path}")
     if not track:
         return path

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 
-from martensia.datasets.dataset import TEMPERATURES
+from martensia.alloys.treatment import ANNEAL
+from martensia.datasets.dataset import STRETCHES, TEMPERATURES
 from martensia.surrogates.model import Model
 from martensia.surrogates.predictors import Array
 from martensia.surrogates.surrogate import Alloys
@@ -14,7 +15,6 @@ from martensia.validation.domain import Placement, Points
 from martensia.workflows.domain_notes import domain_notes
 from martensia.workflows.models import ModelSet
 
-STRETCHES = ["lambda1", "lambda2", "lambda3"]
 THETA = ["T0", "H", "a0", *STRETCHES, "product", "K", "G", "width", "beta", "latent_heat"]
 # Each temperature is T0 + these multiples of H and of the width.
 OFFSETS = {"Ms": (-0.5, 0.5), "Mf": (-0.5, -0.5), "As": (0.5, -0.5), "Af": (0.5, 0.5)}
@@ -63,7 +63,7 @@ def _predict(models: ModelSet, names: list[str], alloys: Alloys) -> pd.DataFrame
     used = {name: models[name] for name in names}
     values = {name: model.predict(alloys) for name, model in used.items()}
     half_widths = {name: neighbours.half_width(it) for name, it in used.items() if it.intervals}
-    annealed = alloys.given(["anneal_temperature", "anneal_time"]).notna().all(axis=1).to_numpy()
+    annealed = alloys.given(ANNEAL).notna().all(axis=1).to_numpy()
     refiners = {name: it for name, it in treated_models(models).items() if name in used}
     stated = annealed & bool(refiners)
     for name, model in refiners.items() if stated.any() else ():

@@ -136,6 +136,8 @@ def _measured(
         if not (path := workspace.curated() / f"{table}.csv").exists():
             return None
         data = Dataset.load(path)
+        if holdout:
+            data = data.take(~holdout.covers(data.fractions))
         own = [name for name in wanted if name in data.records]
         if len(rows := _at_zero_stress(data, own)):
             near = measured_near(rows, fractions, ranges.varying, ranges.balance, NEAR, holdout)

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 import pandas as pd
 
 from martensia.constants import ZERO_CELSIUS
-from martensia.datasets.dataset import TEMPERATURES, UNITS
+from martensia.datasets.dataset import STRETCHES, TEMPERATURES, UNITS
 from martensia.errors import MartensiaError
 from martensia.sheets.celsius import is_temperature
 from martensia.workflows.models import ModelSet
-from martensia.workflows.properties import STRETCHES, predict_properties, treated_models
+from martensia.workflows.properties import predict_properties, treated_models
 
 Terms = str | Sequence[str]
 Classes = Mapping[str, tuple[str, ...]]  # by property; a number has none
