@@ -12,7 +12,7 @@ from martensia.physics.apfc.variant_equation import hardening
 from martensia.physics.theta import Theta
 
 MAX_RAMP_STEPS = 10_000_000
-STABILITY_HEADROOM = 0.8
+_STABILITY_HEADROOM = 0.8
 _LARGEST_AUTOMATIC_STEP = 0.1
 
 Observer = Callable[[float, float], None]
@@ -45,7 +45,7 @@ def temperature_range(theta: Theta, settings: CycleSettings) -> tuple[float, flo
 def stable_time_step(limit: float, settings: CycleSettings) -> float:
     """The step that was asked for, or one safely below the limit of stability."""
     if settings.time_step is None:
-        return min(_LARGEST_AUTOMATIC_STEP, STABILITY_HEADROOM * limit)
+        return min(_LARGEST_AUTOMATIC_STEP, _STABILITY_HEADROOM * limit)
     if settings.time_step > limit:
         raise MartensiaError(
             f"time_step {settings.time_step:g} is unstable: the limit for this θ and these "

@@ -3,28 +3,43 @@
 import numpy as np
 from scipy import ndimage, optimize
 
-from martensia.physics.apfc.density import Density
+from martensia.physics.apfc.density import Density, rebuild_density
 from martensia.physics.apfc.results import Snapshot
+from martensia.physics.apfc.variant_cell import VariantCell
 
 _SMOOTHING_CELLS = 1.5
 _PEAK_WIDTH_DEGREES = 4.0
 
 
-def habit_normal(snapshot: Snapshot, variant: int = 1) -> float | None:
-    """The commonest normal between the parent and η = `variant` (0 for B19), from x.
+def habit_miss(snapshot: Snapshot, cell: VariantCell) -> float | None:
+    """How far the commonest habit plane of either variant lies from a compatible one.
 
-    It lies in [0, 180) on the undeformed grid, and is None where there is no such interface.
+    Directions are those of the undeformed grid. It is None where there is nothing to compare.
     """
-    m = snapshot.m
-    eta = np.zeros_like(m) if snapshot.variant is None else snapshot.variant
-    return _commonest_normal(m, (abs(m - 0.5) < 0.3) & (abs(eta - variant * m) < 0.1))
+    m, eta = snapshot.m, _variant(snapshot)
+    misses = [
+        _miss(
+            commonest_normal(m, (abs(m - 0.5) < 0.3) & (abs(eta - variant * m) < 0.1)),
+            [(variant or 1) * normal for normal in cell.habit_normals],
+        )
+        for variant in ((1, -1) if cell.twinned else (0,))
+    ]
+    return max((miss for miss in misses if miss is not None), default=None)
 
 
-def twin_normal(snapshot: Snapshot) -> float | None:
-    """The commonest normal between the two variants, in the manner of `habit_normal`."""
-    if snapshot.variant is None:
-        return None
-    return _commonest_normal(snapshot.variant, (snapshot.m > 0.8) & (abs(snapshot.variant) < 0.7))
+def twin_miss(snapshot: Snapshot) -> float | None:
+    """How far the commonest twin boundary lies from x or z, the two that are compatible."""
+    eta = _variant(snapshot)
+    return _miss(commonest_normal(eta, (snapshot.m > 0.8) & (abs(eta) < 0.7)), [0, 90])
+
+
+def product_lattice(snapshot: Snapshot, window: int = 8) -> Density:
+    """The density, in units of a0, of the window that lies deepest inside one variant."""
+    purity = abs(ndimage.uniform_filter(_variant(snapshot), 2 * window, mode="wrap"))
+    purity += ndimage.uniform_filter(snapshot.m, 2 * window, mode="wrap")
+    centre = np.unravel_index(np.argmax(purity), purity.shape)
+    x, z = (np.array(centre) - window // 2) % purity.shape
+    return rebuild_density(snapshot, a0=1, atomic_numbers=(1, 1), window=window, corner=(x, z))
 
 
 def lattice_angle(density: Density) -> float:
@@ -49,8 +64,11 @@ def lattice_angle(density: Density) -> float:
     return float(90 + abs((directions[1] - directions[0]) % 180 - 90))
 
 
-def _commonest_normal(field: np.ndarray, on_interface: np.ndarray) -> float | None:
-    """The peak of a smoothed histogram of the gradient's direction, weighted by its size."""
+def commonest_normal(field: np.ndarray, on_interface: np.ndarray) -> float | None:
+    """The peak of a smoothed histogram of the gradient's direction, weighted by its size.
+
+    It is measured from x towards z, in [0, 180).
+    """
     slope_x, slope_z = (
         ndimage.gaussian_filter(field, _SMOOTHING_CELLS, order, mode="wrap")[on_interface]
         for order in ((1, 0), (0, 1))
@@ -63,3 +81,13 @@ def _commonest_normal(field: np.ndarray, on_interface: np.ndarray) -> float | No
     return (
         int(ndimage.gaussian_filter1d(counts, 10 * _PEAK_WIDTH_DEGREES, mode="wrap").argmax()) / 10
     )
+
+
+def _variant(snapshot: Snapshot) -> np.ndarray:
+    return np.zeros_like(snapshot.m) if snapshot.variant is None else snapshot.variant
+
+
+def _miss(normal: float | None, compatible: list[float]) -> float | None:
+    if normal is None:
+        return None
+    return min((abs((normal - each + 90) % 180 - 90) for each in compatible), default=None)

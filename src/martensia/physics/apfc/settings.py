@@ -81,7 +81,7 @@ class CycleSettings:
     noise: float = 1e-3
     disorder_amplitude: float | None = None
     disorder_length: float = 8.0
-    elastic_energy: float = 8.0
+    elastic_energy: float = 40.0
     twin_barrier: float = 1.0
     twin_friction: float = 0.05
     accommodation: float = 1.0

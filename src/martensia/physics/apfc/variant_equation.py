@@ -11,6 +11,9 @@ from martensia.physics.apfc.settings import CycleSettings
 from martensia.physics.apfc.variant_cell import VariantCell
 from martensia.physics.theta import Theta
 
+# `mobility` is the speed under a force of this many kelvin.
+_FORCE_UNIT = 4.0
+
 
 def hardening(theta: Theta, settings: CycleSettings) -> float:
     """h, the kelvin from no product to all of it, which puts start and finish `width` apart."""
@@ -43,7 +46,7 @@ class VariantEquation:
         self.m_gradient = settings.gradient_energy - self.eta_gradient
         self.twin_friction = twinned * min(settings.twin_friction, theta.H / 4)
         self.friction = theta.H / 2 - self.twin_friction
-        self.mobility = (1 + twinned) * settings.mobility
+        self.mobility = (1 + twinned) * settings.mobility / _FORCE_UNIT
         defects = replace(settings, disorder_amplitude=twinned * settings.shear_disorder)
         self.shear_bias = quenched_disorder(defects, stream=1)
 

@@ -1,10 +1,10 @@
-"""The variant model's fields, and when its elastic forces are renewed or its steps skipped."""
+"""The variant model's fields, its elastic forces, and the steps that it can skip."""
 
 import numpy as np
 from scipy import fft
 
 from martensia.physics.apfc import variant_kernel as kernel
-from martensia.physics.apfc.driver import STABILITY_HEADROOM, stable_time_step
+from martensia.physics.apfc.driver import stable_time_step
 from martensia.physics.apfc.elasticity import poisson_ratio
 from martensia.physics.apfc.results import Snapshot
 from martensia.physics.apfc.variant_equation import VariantEquation
@@ -13,6 +13,8 @@ from martensia.physics.apfc.variant_equation import VariantEquation
 _RESTING_FORCE = 2e-3
 # Linear elasticity can overshoot to an impossible cell for stretches far beyond any alloy's.
 _SMALLEST_SQUARED_EDGE = 0.01
+# Rows a power of two apart would compete for the same cache lines in the FFT.
+_ROW_PADDING = 8
 
 
 class VariantStepper:
@@ -33,8 +35,7 @@ class VariantStepper:
 
         # The change in a field per step and per kelvin of force.
         self._gain = gain = equation.mobility * self.time_step
-        self._steps_per_solve = max(int(2 * STABILITY_HEADROOM / max(gain * elastic, 0.1)), 1)
-        self._misfits = np.repeat(np.sqrt(gain) * misfits, 2).reshape(2, -1).astype(np.float32)
+        self._misfits = (np.sqrt(gain) * (misfits[0] + 1j * misfits[1])).astype(np.complex64)
         frozen = equation.disorder - settings.barrier, equation.shear_bias
         self._frozen_pushes = (gain * np.stack(frozen)).astype(np.float32)
         kept = 1 - gain * (curvatures + 20 / 6 * gradients)
@@ -45,6 +46,7 @@ class VariantStepper:
 
         nx, nz = settings.shape
         self._fields, self._spare = np.zeros((2, 2, nx + 2, nz + 2), np.float32)
+        self._elastic_pushes = np.zeros((nx, nz + _ROW_PADDING), np.complex64)
         self.start_from(np.zeros(settings.shape), np.zeros(settings.shape))
 
     @property
@@ -69,9 +71,7 @@ class VariantStepper:
             self._means = self._try_step(temperature)
             self._fields, self._spare = self._spare, self._fields
             self._held_fraction += following * (self._means[0] - self._held_fraction)
-            self._steps_since_solve += 1
-            if self._steps_since_solve == self._steps_per_solve:
-                self._solve()
+            self._solve()
 
     def fraction(self) -> float:
         return self._means[0]
@@ -95,12 +95,13 @@ class VariantStepper:
 
     def _solve(self) -> None:
         """Renew the elastic forces."""
-        waves = fft.rfft2(self.fields)
-        kernel.project(waves.view(np.float32).reshape(2, -1), self._misfits)
-        waves = fft.ifft(waves, axis=1, overwrite_x=True)
-        self._pushes = fft.irfft(waves, self.fields.shape[2])
-        self._pushes += self._frozen_pushes
-        self._steps_since_solve = 0
+        nz = self.fields.shape[2]
+        kernel.pack(self._fields, self._elastic_pushes)
+        waves = self._elastic_pushes[:, :nz]
+        # SciPy works in place, and NumPy skips a copy of an array onto itself.
+        waves[:] = fft.fft2(waves, overwrite_x=True)
+        kernel.project(self._elastic_pushes, nz, self._misfits)
+        waves[:] = fft.ifft2(waves, overwrite_x=True)
 
     def _try_step(self, temperature: float) -> tuple[float, float]:
         """Write the next state to the spare fields, and return its means."""
@@ -109,8 +110,9 @@ class VariantStepper:
             equation.theta.T0 - temperature - equation.hardening * (self._held_fraction - 0.5),
             -equation.accommodation * self._means[1],
         )
-        pushes = (np.float32(self._gain * force) for force in forces)
-        return kernel.step(self._fields, self._spare, self._pushes, *pushes, self._weights)
+        uniform = (np.float32(self._gain * force) for force in forces)
+        pushes = self._frozen_pushes, self._elastic_pushes, *uniform
+        return kernel.step(self._fields, self._spare, *pushes, self._weights)
 
     def _rests_between(self, cold: float, hot: float) -> bool:
         """Forces are linear in T, so what rests at two temperatures rests between them."""
