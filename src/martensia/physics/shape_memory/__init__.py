@@ -1,0 +1,1 @@
+"""A shape-memory polycrystal under load. docs/load.md derives it."""
