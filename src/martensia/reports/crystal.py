@@ -37,7 +37,7 @@ def add_crystal(
         page.table(tables.habit_table(record), number_format=".4f")
         page.figures(
             _pole_figure(crystal, record),
-            caption="Habit-plane normals in stereographic projection on (001) of the parent.",
+            caption="Habit-plane normals in stereographic projection about the parent's [001].",
         )
     else:
         page.text("No laminate of two variants fits the parent.")
@@ -51,7 +51,7 @@ def add_crystal(
     )
     page.figures(
         *_strain_maps(crystal),
-        caption="The best single variant, for each direction of loading.",
+        caption="The best single variant, for each direction of loading. [001] is the centre.",
         columns=2,
     )
 
@@ -67,7 +67,7 @@ def _pole_figure(crystal: Crystallography, record: tables.Record) -> go.Figure:
             x=x,
             y=y,
             text=["({:.4f}, {:.4f}, {:.4f})".format(*each) for each in normals],
-            name=f"twin {tables.twin_name(record, number)}",
+            name=tables.twin_name(record, number),
             mode="markers",
             marker={"size": 7, "opacity": 0.8, "color": COLOURS[index % len(COLOURS)]},
             hoverinfo="text",
@@ -105,7 +105,8 @@ def _stereogram(title: str, height: int) -> go.Figure:
     x, y = _project(np.array(list(_POLES.values()), float))
     marker = {"symbol": "cross", "color": INK, "size": 7, "line": {"color": "white", "width": 1}}
     figure.add_scatter(x=x, y=y, mode="markers", marker=marker, showlegend=False, hoverinfo="skip")
-    for name, at_x, at_y in zip(_POLES, x, y, strict=True):
+    # Habit planes crowd round the centre, so it has no label.
+    for name, at_x, at_y in list(zip(_POLES, x, y, strict=True))[1:]:
         figure.add_annotation(
             x=at_x, y=at_y, text=name, showarrow=False, yshift=14, bgcolor="rgba(255,255,255,0.75)"
         )

@@ -77,11 +77,11 @@ def strain_table(record: Record) -> pd.DataFrame:
 
 def twin_name(record: Record, number: int | None) -> str:
     if number is None:
-        return "none needed"
+        return "no twin needed"
     twin = record["twin_systems"][number - 1]
     if twin["kind"] == "type II":
-        return f"{number}: ⟨{_indices(twin['direction'])}⟩ type II"
-    return f"{number}: {{{_indices(twin['plane'])}}} {twin['kind']}"
+        return f"⟨{_indices(twin['direction'])}⟩ type II (twin {number})"
+    return f"{{{_indices(twin['plane'])}}} {twin['kind']} (twin {number})"
 
 
 def _indices(values: list[float]) -> str:

@@ -142,5 +142,5 @@ def _is_axis(vector: Array, half_turns: Array) -> bool:
     return bool((np.abs(half_turns @ vector - vector).max(axis=1) < 1e-6).any())
 
 
-def _unit(vector: Array) -> Array:
+def _unit(vector: np.ndarray) -> Array:
     return vector / np.linalg.norm(vector)

@@ -93,7 +93,7 @@ class Cell:
     @property
     def stretches(self) -> Array:
         """λ1 ≤ λ2 ≤ λ3."""
-        return np.linalg.eigvalsh(self.stretch)
+        return np.linalg.eigvalsh(self.stretch).astype(float)
 
     @property
     def volume_change(self) -> float:
