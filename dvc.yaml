@@ -78,8 +78,8 @@ stages:
 
   simulate:
     cmd: >-
-      ${python} -m martensia simulate --theta results/blind_theta.json --no-report --format json
-      > results/blind_cycle.json
+      ${python} -m martensia simulate --theta results/blind_theta.json --model stretch
+      --no-report --format json > results/blind_cycle.json
     deps:
       - results/blind_theta.json
       - src/martensia/physics

@@ -23,6 +23,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--out", type=Path, metavar="FILE.json", help="default: standard output")
     shared.add_blind(parser)
     shared.add_basis(parser)
+    shared.add_treatment(parser)
     parser.add_argument("--no-track", dest="track", action="store_false", help="skip MLflow")
 
 
@@ -87,7 +88,13 @@ def _theta_command(options: Options) -> None:
     from martensia.files import write_json
     from martensia.workflows.simulation import theta_for
 
-    theta = theta_for(options.alloy, blind=options.blind, basis=options.basis, track=options.track)
+    theta = theta_for(
+        options.alloy,
+        blind=options.blind,
+        basis=options.basis,
+        treatment=shared.treatment(options),
+        track=options.track,
+    )
     if options.out:
         write_json(options.out, theta.to_dict())
     else:
@@ -98,7 +105,7 @@ def _print_summary(result: "Study") -> None:
     from martensia.reports.page import cell
 
     metrics, view = result.metrics, result.simulation.view()
-    note = view.caveat + " (synthetic data)" * metrics["synthetic"]
+    note = view.caveats["simulated"] + " (synthetic data)" * metrics["synthetic"]
     simulated = ", ".join(f"{n} {result.simulation.temperatures[n]:.1f}" for n in view.limits)
     print(f"{metrics['alloy']['name']}: {simulated} K{note}")
     if scores := metrics.get("all"):

@@ -3,6 +3,7 @@
 import base64
 import html
 import io
+import json
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -25,6 +26,7 @@ from martensia.digests import digest
 from martensia.files import write_text
 
 _LONGEST_NAME = 60
+_MARKER = {"size": 12, "color": "black"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +38,20 @@ class Picture:
 
     @property
     def uri(self) -> str:
-        Image.fromarray(self.pixels).save(png := io.BytesIO(), "PNG")
-        return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
+        return self.encoded("png")
+
+    def encoded(self, kind: str) -> str:
+        Image.fromarray(self.pixels).save(image := io.BytesIO(), kind)
+        return f"data:image/{kind};base64," + base64.b64encode(image.getvalue()).decode()
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One picture of an animation, and its point on the curve beside it."""
+
+    picture: Picture
+    x: float
+    y: float
 
 
 class Page:
@@ -82,19 +96,27 @@ class Page:
 
     def figures(self, *figures: go.Figure, caption: str = "", columns: int = 1) -> None:
         """Only `hovertemplate` may hold markup, so users' text belongs in `text` or `name`."""
-        specs = [to_json_plotly(_as_text(figure.to_plotly_json())) for figure in figures]
-        self._add("figures", specs=specs, caption=caption, columns=columns)
+        self._add("figures", specs=list(map(_spec, figures)), caption=caption, columns=columns)
 
     def pictures(self, rows: Mapping[str, Sequence[Picture]], caption: str = "") -> None:
         """A grid with a label on each row."""
         self._add("pictures", rows=rows, caption=caption)
+
+    def animation(self, frames: Sequence[Frame], figure: go.Figure, caption: str = "") -> None:
+        """A player, with a marker that follows the frames across `figure`."""
+        marked = go.Figure(figure).add_scatter(
+            x=[frames[0].x], y=[frames[0].y], mode="markers", marker=_MARKER, showlegend=False
+        )
+        # Lossy WebP takes a fraction of the space of PNG.
+        reel = [[it.picture.encoded("webp"), it.picture.caption, it.x, it.y] for it in frames]
+        self._add("animation", reel=json.dumps(reel), specs=[_spec(marked)], caption=caption)
 
     def render(self) -> str:
         source = files(__package__).joinpath("page.html.jinja").read_text("utf-8")
         template = jinja2.Template(
             source, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
         )
-        has_figures = any(block["kind"] == "figures" for block in self._blocks)
+        has_figures = any("specs" in block for block in self._blocks)
         plotly = get_plotlyjs() if has_figures else ""
         return template.render(page=self, blocks=self._blocks, plotly=plotly, version=__version__)
 
@@ -122,6 +144,10 @@ def file_name(kind: str, subject: str) -> str:
     safe = re.sub(r"[^A-Za-z0-9.]+", "-", subject)[:_LONGEST_NAME].strip("-.")
     suffix = "" if safe == subject else digest(subject)[:8]
     return "-".join(filter(None, [kind, safe, suffix])) + ".html"
+
+
+def _spec(figure: go.Figure) -> str:
+    return to_json_plotly(_as_text(figure.to_plotly_json()))
 
 
 def _as_text(node: Any) -> Any:

@@ -1,7 +1,9 @@
 """One cooling and heating cycle for an alloy or a θ, tracked and drawn."""
 
+import math
 import time
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,8 +13,11 @@ import pandas as pd
 from martensia.alloys.tokens import Basis
 from martensia.datasets.dataset import TEMPERATURES
 from martensia.errors import MartensiaError
+from martensia.physics import checks
 from martensia.physics.apfc import CycleResult, CycleSettings, run_cycle
 from martensia.physics.theta import Theta
+from martensia.reports.paraview import export_fields
+from martensia.workflows.ensemble import MOST_MEMBERS, Ensemble, run_ensemble
 from martensia.workflows.models import load_models
 from martensia.workflows.parallel import fan_out, progress_bar, say
 from martensia.workflows.properties import OFFSETS, THETA
@@ -24,6 +29,8 @@ if TYPE_CHECKING:
     from martensia.tracking.runs import Run, Tracker
 
 _CURVE_POINTS = 300
+_MOST_FRAMES = 36
+_CELLS_IN_FRAMES = 4_000_000  # on one branch, so that a large grid stays within memory
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,7 @@ class Simulation:
     settings: CycleSettings
     cycle: CycleResult
     seconds: float
+    ensemble: Ensemble | None = None
 
     @property
     def temperatures(self) -> dict[str, float]:
@@ -42,22 +50,43 @@ class Simulation:
         """The four temperatures by T0 ∓ H/2, where the model's phases lose stability."""
         return direct_temperatures(self.theta.T0, self.theta.H)
 
+    @property
+    def identity(self) -> dict[str, float] | None:
+        """The four temperatures by T0 ∓ H/2 ± width/2, if θ has a width."""
+        theta = self.theta
+        return None if theta.width is None else direct_temperatures(theta.T0, theta.H, theta.width)
+
+    def medians(self, *, with_width: bool) -> list[str]:
+        """The numbers behind the temperatures that are training medians."""
+        names = ["T0", "H"] + ["width"] * with_width
+        return [name for name in names if self.theta.sources.get(name, {}).get("median")]
+
     def view(self) -> "CycleView":
         """What a page shows of it."""
         from martensia.reports.cycle import CycleView
         from martensia.reports.findings import median_caveat
 
-        medians = [name for name in ("T0", "H") if self.theta.sources.get(name, {}).get("median")]
+        widths = {"simulated": self.settings.model == "variant", "limits": False, "identity": True}
         return CycleView(
             theta=self.theta,
+            settings=self.settings,
             cycle=self.cycle,
             described=describe_theta(self.theta),
             limits=self.limits,
-            caveat=median_caveat(medians),
+            identity=self.identity,
+            caveats={
+                name: median_caveat(self.medians(with_width=it)) for name, it in widths.items()
+            },
         )
 
     def to_dict(self) -> dict[str, Any]:
-        return self.temperatures | {
+        record: dict[str, Any] = dict(self.temperatures)
+        if self.ensemble:
+            record |= self.ensemble.flat_intervals() | {"ensemble": self.ensemble.to_dict()}
+        return record | {
+            "model": self.settings.model,
+            "identity": self.identity,
+            "medians": self.medians(with_width=True),
             "cold_stretches": list(self.cycle.cold_stretches),
             "product": self.theta.product,
             "synthetic": is_synthetic(self.theta),
@@ -70,25 +99,59 @@ def simulate(
     *,
     blind: bool = False,
     basis: Basis | None = None,
+    treatment: Mapping[str, float] | None = None,
+    model: str | None = None,
     settings: CycleSettings | None = None,
+    ensemble: int | None = None,
+    export: str | Path | None = None,
+    jobs: int = -1,
     track: bool = True,
     report: bool = True,
     workspace: Workspace | None = None,
 ) -> Simulation:
-    """Predict θ unless it is given, and run the cycle. The page goes to `results/`."""
+    """Predict θ unless it is given, and run the cycle. The page goes to `results/`.
+
+    Args:
+        treatment: `anneal_temperature` (K), `anneal_time` (h) and perhaps `cold_work` (%).
+        model: "stretch", "variant", or "auto" for the variant model where θ allows it. By default
+            it is that of `settings`, and "auto" without them.
+        ensemble: How many more cycles to run over θ's intervals and the disorder, on `jobs` cores.
+        export: A folder for the fields, as files that ParaView opens.
+    """
     workspace = workspace or Workspace()
+    if ensemble is not None:
+        checks.whole("ensemble", ensemble, 2, MOST_MEMBERS)
     if isinstance(alloy, Theta):
+        if treatment:
+            raise MartensiaError(
+                "a treatment changes what is predicted, so it needs an alloy, not θ"
+            )
         theta = alloy
         _warn_of_domain(theta)
     else:
-        theta = theta_for(alloy, blind=blind, basis=basis, track=False, workspace=workspace)
+        theta = theta_for(
+            alloy, blind=blind, basis=basis, treatment=treatment, track=False, workspace=workspace
+        )
+    model = model or (settings.model if settings else "auto")
+    settings = replace(
+        settings or CycleSettings(), model=_default_model(theta) if model == "auto" else model
+    )
+    if export is not None:
+        _make_folder(Path(export))
+    keeps_fields = report or export is not None
+    frames = min(_MOST_FRAMES, _CELLS_IN_FRAMES // math.prod(settings.shape))
     with progress_bar("cycle", 1.0) as bar:
         simulation = run_simulation(
             theta,
-            settings or CycleSettings(),
-            snapshots=report,
+            settings,
+            snapshots=keeps_fields,
+            frames=frames * keeps_fields,
             progress=lambda done: bar.update(done - bar.n),
         )
+    if export is not None:
+        say(f"the fields are at {export_fields(simulation.cycle, settings, Path(export))}")
+    if ensemble is not None:
+        simulation = replace(simulation, ensemble=run_ensemble(theta, settings, ensemble, jobs))
     page = _write_page(simulation, workspace) if report else None
     if track:
         from martensia.tracking.runs import Tracker
@@ -102,14 +165,17 @@ def theta_for(
     *,
     blind: bool = False,
     basis: Basis | None = None,
+    treatment: Mapping[str, float] | None = None,
     track: bool = True,
     workspace: Workspace | None = None,
 ) -> Theta:
     """Predict θ with the workspace's models, and say which they are."""
     workspace = workspace or Workspace()
     models = load_models(workspace, blind=blind)
-    theta = predict_theta(models, alloy, basis)
+    theta = predict_theta(models, alloy, basis, treatment)
     say(models.describe())
+    if treatment and "treatment" not in theta.sources:
+        say("θ is for the typical state: a treatment needs an anneal, and an accepted model")
     _warn_of_domain(theta)
     if track:
         from martensia.tracking.runs import Tracker
@@ -161,13 +227,34 @@ def log_simulation(
         for quantity in ("temperature", "fraction"):
             curve = np.concatenate([getattr(it, quantity) for it in (cycle.cooling, cycle.heating)])
             run.log_curve(quantity, curve[:: len(curve) // _CURVE_POINTS + 1].tolist())
+        if ensemble := simulation.ensemble:
+            run.log(params={"ensemble": len(ensemble.members)}, metrics=ensemble.flat_intervals())
+            run.log_text("members.csv", ensemble.members.to_csv(index=False))
+            run.log_text("bands.csv", ensemble.bands().to_csv(index=False))
         if page:
             run.log_file(page)
     return run
 
 
+def _default_model(theta: Theta) -> str:
+    needed = ["width"] + ["beta"] * (theta.product == "B19'")
+    if lacking := [name for name in needed if getattr(theta, name) is None]:
+        say(f"θ has no {' and no '.join(lacking)}, so the stretch model runs")
+        return "stretch"
+    return "variant"
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise MartensiaError(f"cannot make the folder {folder}: {error.strerror}") from error
+
+
 def _write_page(simulation: Simulation, workspace: Workspace) -> Path:
-    from martensia.reports.cycle import add_cycle
+    from martensia.reports.cycle import add_loop, add_theta
+    from martensia.reports.ensemble import add_ensemble
+    from martensia.reports.fields import add_animation, add_slices
     from martensia.reports.page import Page, file_name
 
     theta, settings = simulation.theta, simulation.settings
@@ -175,11 +262,17 @@ def _write_page(simulation: Simulation, workspace: Workspace) -> Path:
     blind = any(source.get("blind") for source in theta.sources.values())
     page = Page(
         f"Cooling and heating {alloy}",
-        f"The stretch model on {settings.shape[0]} × {settings.shape[1]} cells"
+        f"The {settings.model} model on {settings.shape[0]} × {settings.shape[1]} cells"
         + ", with θ from blind models" * blind,
         synthetic=synthetic,
     )
-    add_cycle(page, simulation.view())
+    add_loop(page, view := simulation.view())
+    if ensemble := simulation.ensemble:
+        bands = ensemble.bands(), ensemble.bands(centred=True)
+        add_ensemble(page, ensemble.describe(), ensemble.intervals(), *bands)
+    add_animation(page, simulation.cycle)
+    add_theta(page, view)
+    add_slices(page, theta, simulation.cycle)
     constants = pd.DataFrame(asdict(settings).items(), columns=["Setting", "Value"])
     page.table(constants, "The constants of the cycle", folded=True)
     name = file_name("blind-simulation" if blind else "simulation", theta.alloy or "theta")
