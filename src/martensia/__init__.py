@@ -28,9 +28,11 @@ _HOMES = {
     "rollback": "workflows.catalogue",
     "run": "cli.study",
     "scan": "workflows.scan",
+    "shape_memory_material": "workflows.load_material",
     "simulate": "workflows.simulation",
     "study": "cli.study",
     "train": "workflows.training",
+    "under_load": "workflows.load",
 }
 __all__ = list(_HOMES)
 

@@ -13,6 +13,7 @@ from martensia.physics.shape_memory.constants import Accommodation
 from martensia.physics.shape_memory.loops import isobaric, read_isobaric
 from martensia.physics.shape_memory.polycrystal import NARROWEST, Polycrystal
 from martensia.physics.shape_memory.readings import IsobaricLoop, Reading, read_loop
+from martensia.physics.theta import Theta
 
 THERMAL = ("T0", "H", "width", "latent_heat")
 MECHANICAL = tuple(each.name for each in fields(Accommodation))
@@ -28,11 +29,13 @@ def constants_of(material: Polycrystal) -> dict[str, float]:
     return thermal | asdict(material.accommodation)
 
 
-def with_constants(material: Polycrystal, constants: Mapping[str, float]) -> Polycrystal:
-    """The same grains, with any of `CONSTANTS` changed."""
+def with_constants(
+    material: Polycrystal, constants: Mapping[str, float], theta: Theta | None = None
+) -> Polycrystal:
+    """The same grains, with any of `CONSTANTS` changed, and the rest of `theta` if it is given."""
     merged: dict[str, Any] = constants_of(material) | dict(constants)
     return Polycrystal(
-        replace(material.theta, **{name: merged[name] for name in THERMAL}),
+        replace(theta or material.theta, **{name: merged[name] for name in THERMAL}),
         density=material.density,
         accommodation=Accommodation(**{name: merged[name] for name in MECHANICAL}),
         grains=material.orientations,

@@ -127,8 +127,16 @@ def find_stresses(
             for i in range(5):
                 trial[i] = stress[n, i] - length * step[i]
             potential = _potential(
-                variants, trial, strain[n], kelvin[n], before[n], energies, after[n], excess, compliance
-            )  # fmt: skip
+                variants,
+                trial,
+                strain[n],
+                kelvin[n],
+                before[n],
+                energies,
+                after[n],
+                excess,
+                compliance,
+            )
             slack = _ROUNDING * (abs(potential) + energies.entropy * energies.T0)
             if potential > lowest - _SUFFICIENT_DECREASE * length * promised + slack:
                 length /= 2
