@@ -35,3 +35,10 @@ def make_stepper(theta):
         return equation, StretchStepper(equation, (theta.T0 - theta.H, theta.T0 + theta.H))
 
     return make
+
+
+@pytest.fixture(scope="session")
+def nitihf(theta):
+    """Ni50.3Ti29.7Hf20, from its measured cell and its four measured temperatures."""
+    cell = {"a0": 3.092, "lambda1": 0.9087, "lambda2": 0.9356, "lambda3": 1.1817, "beta": 103.3}
+    return replace(theta, T0=431.45, H=33, width=28.5, **cell)

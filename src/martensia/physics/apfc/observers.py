@@ -14,8 +14,8 @@ SNAPSHOT_FRACTIONS = (0.25, 0.5, 0.75)
 class BranchRecorder:
     """Keeps the curve and, if asked, the fields at both ends and on passing set fractions.
 
-    About `frames` more are spaced along a curve that spans `travel` kelvin. Most go to the part
-    where the fraction changes.
+    It adds others to make about `frames`, along a curve that spans `travel` kelvin. Most go to
+    the part where the fraction changes, but never more than one to a sample.
     """
 
     def __init__(
@@ -34,8 +34,7 @@ class BranchRecorder:
         if self._keeps_fields and (
             not self._fractions
             or self._passes_a_level(fraction)
-            or self._frame_at(temperature, fraction)
-            > self._frame_at(self._snapshots[-1].temperature, self._snapshots[-1].fraction)
+            or self._frames_due(temperature, fraction) >= len(self._snapshots)
         ):
             self._snapshots.append(self._stepper.snapshot(temperature))
         self._temperatures.append(temperature)
@@ -52,7 +51,7 @@ class BranchRecorder:
             snapshots=tuple(self._snapshots),
         )
 
-    def _frame_at(self, temperature: float, fraction: float) -> int:
+    def _frames_due(self, temperature: float, fraction: float) -> int:
         ramped = abs(temperature - self._temperatures[0]) / self._travel
         transformed = abs(fraction - self._fractions[0])
         return int(self._frames * (ramped + 3 * transformed) / 4)

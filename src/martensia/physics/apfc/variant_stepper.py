@@ -28,10 +28,11 @@ class VariantStepper:
         curvatures = 2 * np.array(
             [equation.twin_barrier - settings.barrier, -equation.twin_barrier]
         )
-        local = max(16 / 3 * gradients[0] + max(curvatures[0], 0), equation.accommodation)
-        elastic = float(np.sum(misfits**2, axis=0).max())
-        limit = 2 / (equation.mobility * max(local + elastic, 1e-9))
-        self.time_step = stable_time_step(limit, settings)
+        fastest_wave = 16 / 3 * gradients[0] + float(np.sum(misfits**2, axis=0).max())
+        # Hardening and accommodation act on the means alone, which have no other stiffness.
+        stiffness = max(fastest_wave, equation.hardening, equation.accommodation, 1e-9)
+        stiffness += max(curvatures[0], 0)
+        self.time_step = stable_time_step(2 / (equation.mobility * stiffness), settings)
 
         # The change in a field per step and per kelvin of force.
         self._gain = gain = equation.mobility * self.time_step
@@ -39,7 +40,9 @@ class VariantStepper:
         frozen = equation.disorder - settings.barrier, equation.shear_bias
         self._frozen_pushes = (gain * np.stack(frozen)).astype(np.float32)
         kept = 1 - gain * (curvatures + 20 / 6 * gradients)
-        frictions = gain * equation.friction, gain * equation.twin_friction
+        # Without twins η is held fast, or it would gather the round-off of the FFT.
+        eta_hold = gain * equation.twin_friction if equation.cell.twinned else 1
+        frictions = gain * equation.friction, eta_hold
         self._weights = kernel.Weights(
             *map(np.float32, [*kept, *(gain * gradients / 6), *frictions])
         )
@@ -59,18 +62,14 @@ class VariantStepper:
         self.fields[:] = m, eta
         kernel.wrap(self._fields)
         self._means = float(m.mean()), float(eta.mean())
-        self._held_fraction = self._means[0]
         self._solve()
 
     def advance(self, temperatures: np.ndarray) -> None:
         if not len(temperatures) or self._rests_between(temperatures.min(), temperatures.max()):
             return
-        # Hardening is stiff in a wide loop. It follows ⟨m⟩ with the lag of an implicit step.
-        following = 1 / (1 + self._gain * self._equation.hardening)
         for temperature in temperatures.tolist():
             self._means = self._try_step(temperature)
             self._fields, self._spare = self._spare, self._fields
-            self._held_fraction += following * (self._means[0] - self._held_fraction)
             self._solve()
 
     def fraction(self) -> float:
@@ -107,7 +106,7 @@ class VariantStepper:
         """Write the next state to the spare fields, and return its means."""
         equation = self._equation
         forces = (
-            equation.theta.T0 - temperature - equation.hardening * (self._held_fraction - 0.5),
+            equation.theta.T0 - temperature - equation.hardening * (self._means[0] - 0.5),
             -equation.accommodation * self._means[1],
         )
         uniform = (np.float32(self._gain * force) for force in forces)
