@@ -54,3 +54,11 @@ def test_the_command_logs_a_page_and_refuses_a_sheet_with_nothing_to_compare(
     sheet.write_text("alloy,Ms (K),load (MPa)\nNi50Ti50,330,100\n")
     with pytest.raises(SystemExit, match="no row can be compared"):
         main(["evaluate", "synthetic.csv"])
+
+
+def test_the_command_never_writes_over_its_sheet(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (sheet := tmp_path / "lab.csv").write_text(content := "alloy,Ms (K)\nNi50Ti50,330\n")
+    with pytest.raises(SystemExit, match="would overwrite"):
+        main(["evaluate", "lab.csv", "--out", str(sheet), "--no-report"])
+    assert sheet.read_text() == content

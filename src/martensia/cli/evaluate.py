@@ -6,7 +6,7 @@ from pathlib import Path
 from martensia.cli import options as shared
 from martensia.cli.data import print_problems
 from martensia.cli.options import Commands, Options
-from martensia.cli.output import as_text, emit
+from martensia.cli.output import as_text, emit, refuse_to_overwrite
 from martensia.errors import MartensiaError
 
 
@@ -26,6 +26,7 @@ def evaluate(options: Options) -> int:
     from martensia.reports.evaluation import readable_summary
     from martensia.workflows.evaluation import evaluate
 
+    refuse_to_overwrite(options.file, options)
     given = ("blind", "basis", "units", "sheet", "report", "track")
     result = evaluate(options.file, **{name: getattr(options, name) for name in given})
     print(*result.understood, result.models, *result.notes, sep="\n", file=sys.stderr)

@@ -4,9 +4,11 @@ import json
 import math
 import sys
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from martensia.cli.options import Options
+from martensia.errors import MartensiaError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,6 +29,12 @@ def output_format(options: Options) -> str:
     """The ending of `--out` goes before `--format`."""
     out = getattr(options, "out", None)
     return out.suffix.lower().lstrip(".") if out else options.format
+
+
+def refuse_to_overwrite(sheet: Path | None, options: Options) -> None:
+    out = options.out
+    if sheet and out and sheet.exists() and out.exists() and out.samefile(sheet):
+        raise MartensiaError(f"--out would overwrite {sheet}: choose another name")
 
 
 def emit_parts(parts: "Iterable[pd.DataFrame]", options: Options) -> None:

@@ -7,8 +7,14 @@ from typing import TYPE_CHECKING
 
 from martensia.cli import options as shared
 from martensia.cli.options import Commands, Options
-from martensia.cli.output import MOST_PRINTED_ROWS, as_text, emit_parts, output_format, printable
-from martensia.errors import MartensiaError
+from martensia.cli.output import (
+    MOST_PRINTED_ROWS,
+    as_text,
+    emit_parts,
+    output_format,
+    printable,
+    refuse_to_overwrite,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,9 +58,8 @@ def predict(options: Options) -> int:
         units=options.units,
         sheet=options.sheet,
     )
-    file, out = prediction.file, options.out
-    if file and out and out.exists() and out.samefile(file):
-        raise MartensiaError(f"--out would overwrite {file}: choose another name")
+    file = prediction.file
+    refuse_to_overwrite(file, options)
     explanations = prediction.explanations() if options.explain else {}
     _say(*prediction.understood, prediction.models.describe())
     if (form := output_format(options)) == "table":
