@@ -11,7 +11,8 @@ from martensia.errors import MartensiaError
 from martensia.sheets import grid
 from martensia.sheets.reading import Problem, read_sheet
 
-CLEAN = "alloy,Ms (°C)\nNi50.3Ti29.7Hf20,150.5\nNi50Ti50,-12\n"
+ROWS = "Ni50.3Ti29.7Hf20,150.5\nNi50Ti50,-12\n"
+CLEAN = "alloy,Ms (°C)\n" + ROWS
 SAVED = {
     "clean": CLEAN,
     "byte-order mark": CLEAN.encode("utf-8-sig"),
@@ -27,18 +28,12 @@ SAVED = {
     "fractions": "Ni,Ti,Hf,Ms (C)\n0.503,0.297,0.2,150.5\n0.5,0.5,-,-12\n",
     "balance": "Ni at.%,Ti,Hf (nominal),Ms (C)\n50.3,bal.,20,150.5\n50,Balance,0,-12\n",
     "beside a family": "Alloy,Ni,Ti,Hf,Ms (C)\nNiTiHf,50.3,29.7,20,150.5\nNiTi,50,50,,-12\n",
+    "unit in the upper tier": ",Temperature (°C),\nalloy,Ms,Mf\n" + ROWS,
+    "alloy in the upper tier": "alloy,Temperature (°C),\n,Ms,Mf\n" + ROWS,
+    "header repeated": CLEAN.replace("\nNi50Ti", "\n\nAlloy,Ms (°C)\nNi50Ti"),
+    "remarks above": "Material,NiTi\nOperator,Jo\nLoad,none\n" + CLEAN,
     "two tiers": "Composition (at.%),,,Ms (°C)\nNi,Ti,Hf,\n50.3,29.7,20,150.5\n50,50,,-12\n",
 }
-
-
-@pytest.fixture
-def read(tmp_path):
-    def from_content(content, **options):
-        path = tmp_path / "sheet.csv"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_sheet(path, **options)
-
-    return from_content
 
 
 @pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
@@ -62,6 +57,16 @@ def test_each_way_of_saving_reads_like_the_clean_file(read, content):
         ("Ni,Ti\n55.8 wt%,bal", None),
         ("Ni,Ti\n55.8,44.2", "wt"),
         ("alloy (wt.%)\nTi-55.8Ni", None),
+        ("Alloy (% w/w)\nNi55.8Ti44.2", None),
+        ("Alloy (by weight)\nNi55.8Ti44.2", None),
+        ("alloy,Basis\nNi55.8Ti44.2,weight", None),
+        ("alloy,Basis\nNi55.8Ti44.2,Mass", None),
+        ("alloy,at/wt\nNi55.8Ti44.2,by weight", None),
+        ("Compositions by weight\nNi (%),Ti (%)\n55.8,44.2", None),
+        ("Melts, in wt.%\nalloy,Ms\nNi55.8Ti44.2,5", None),
+        ("Melts in wt.%, March\nid,Ni,Ti\nA,55.8,44.2", None),
+        (",wt.%,,Temperatures (°C)\nid,Ni,Ti,Ms\nA,55.8,44.2,5", "at"),
+        ("alloy,Ni (wt%),Ti (wt%)\nNi55.8Ti44.2,55.8,44.2", None),
     ],
 )
 def test_weights_are_converted_wherever_the_basis_is_stated(read, content, basis):

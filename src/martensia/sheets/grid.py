@@ -12,7 +12,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from martensia.errors import MartensiaError
+from martensia.sheets.blocks import repeated_headers
 from martensia.sheets.layout import HEAD_ROWS, Layout, find_layout
+from martensia.sheets.merged import with_merged_cells
 
 MAX_BYTES = 100_000_000
 MAX_UNPACKED_BYTES = 100_000_000
@@ -105,6 +107,9 @@ def _grid(numbered: _Numbered) -> Grid:
             refuse_over(width, MAX_COLUMNS, "columns")
             refuse_over(width * len(rows), MAX_CELLS, "cells")
     layout = find_layout(rows)
+    if repeated := repeated_headers(rows, lines, layout):
+        kept = [at for at in range(len(rows)) if at not in repeated]
+        rows, lines = [rows[at] for at in kept], [lines[at] for at in kept]
     return Grid(layout, rows[layout.first_row :], lines[layout.first_row :])
 
 
@@ -120,7 +125,8 @@ def _read_workbook(path: Path, content: bytes, sheet: str | None) -> Grid:
                 for saved in (True, False)
             )
             name, others = _choose_sheet(values, formulas, sheet)
-            grid = _grid(_workbook_rows(values[name], formulas[name]))
+            rows = _workbook_rows(values[name], formulas[name])
+            grid = _grid(with_merged_cells(rows, values[name]))
     except MartensiaError:
         raise
     except Exception as error:  # a damaged workbook can fail in any of the parsers below

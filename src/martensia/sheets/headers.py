@@ -32,7 +32,7 @@ QUANTITIES = {
 _FORMULA = re.compile(
     "(?:nominal|actual|chemical|alloy)?(?:composition|formula|comp|chemistry)s?|alloys?|materials?"
 )
-_BASIS = re.compile("basis|units?|composition(?:basis|units?)")
+_BASIS = re.compile("basis|units?|composition(?:basis|units?)|at%?/wt%?|wt%?/at%?")
 # The rest would take headers such as No, I and F for elements.
 _ELEMENTS = {*SYMBOLS[: ATOMIC_NUMBERS["Bi"]], "Th", "U"} - {"I", "F", "He", "Ne", "Ar", "Kr", "Xe"}
 _BRACKETED = re.compile(r"(.+?)[\s/,]*[(\[](.*)[)\]][\s*:]*", re.DOTALL)
@@ -47,6 +47,7 @@ class Column(NamedTuple):
     role: str = ""
     name: str = ""
     unit: str = ""
+    unit_from_above: bool = False
 
 
 def read_headers(labels: Sequence[str], units: Sequence[str] = ()) -> list[Column]:
@@ -61,9 +62,21 @@ def read_headers(labels: Sequence[str], units: Sequence[str] = ()) -> list[Colum
     ]
 
 
+def unit_in(label: str) -> str:
+    """The unit that a heading such as "Temperature (°C)" or "wt.%" ends in, if any."""
+    starts = [0, *(gap.end() for gap in re.finditer(r"[\s(\[/,]+", label[:_LONGEST_HEADER]))]
+    endings = (label[at:].strip("()[] ") for at in starts if not re.search(r"\d\W*$", label[:at]))
+    # A lone letter, as in "Batch C", counts only in brackets or after a slash.
+    return next((it for it in endings if is_unit(it) and not re.search(r"(^|\s)\w$", label)), "")
+
+
+def symbol_as_typed(column: Column) -> str:
+    return _symbol(_name_and_unit(column.label)[0])
+
+
 def _column(label: str, name: str, unit: str, given: str, *, has_cell: bool) -> Column:
     unit = unit if is_unit(unit) or not given else given
-    key, symbol = _key(name), _key(name).capitalize()
+    key, symbol = _key(name), _symbol(name).capitalize()
     quantity = _quantity(key)
     if symbol in _ELEMENTS:
         # Without a unit, As, H and K are far likelier to be measurements, as are b and c beside a.
@@ -106,10 +119,17 @@ def _key(name: str) -> str:
     return re.sub(r"[\s_.:*-]|measured|nominal|content", "", name.lower())
 
 
+def _symbol(name: str) -> str:
+    """Marks between the letters stay, since S.N. is a serial number and not tin."""
+    return re.sub("(?i)measured|nominal|content", "", name).strip(" \t\r\n_:*-")
+
+
 def _quantity(key: str) -> str:
     return next((name for name, (_, names) in QUANTITIES.items() if re.fullmatch(names, key)), "")
 
 
 def _is_known(name: str) -> bool:
     key = _key(name)
-    return bool(key.capitalize() in _ELEMENTS or _quantity(key) or _FORMULA.fullmatch(key))
+    return bool(
+        _symbol(name).capitalize() in _ELEMENTS or _quantity(key) or _FORMULA.fullmatch(key)
+    )

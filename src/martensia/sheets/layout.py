@@ -9,6 +9,7 @@ import pandas as pd
 
 from martensia.alloys.parsing import parse_many
 from martensia.sheets.headers import read_headers
+from martensia.sheets.tiers import is_lower_tier, joined, title_in, units_from_above
 from martensia.sheets.units import is_amount_unit, is_unit
 
 HEAD_ROWS = 50
@@ -18,13 +19,17 @@ Rows = Sequence[Sequence[Any]]
 
 
 class Layout(NamedTuple):
-    """`evidence` counts the headers that were recognised, and is 0 if there is no alloy at all."""
+    """`evidence` counts the headers that were recognised, and is 0 if there is no alloy at all.
+
+    `from_above` has the place of each column whose unit comes from the header's upper tier.
+    """
 
     title: str
     labels: list[str]
     units: list[str]
     first_row: int
     evidence: float
+    from_above: tuple[int, ...] = ()
 
 
 def as_text(cell: Any) -> str:
@@ -42,7 +47,7 @@ def find_layout(rows: Rows) -> Layout:
             continue
         place = found.index(True)
         _, errors = parse_many(["".join(it[place : place + 1]) for it in texts[:number]], "at")
-        headers = [at for at in range(number) if errors[at] and not _is_units_row(texts[at])]
+        headers = [at for at in range(number) if errors[at] and not is_units_row(texts[at])]
         if not headers:
             return Layout("", [""] * len(row), [""] * len(row), 0, 0.5)
         # The fullest row above is the header. Any after it are alloys that cannot be read.
@@ -58,7 +63,7 @@ def is_formula(texts: Sequence[str]) -> list[bool]:
     return (several & np.array(written_so, dtype=bool)).tolist()
 
 
-def _is_units_row(row: Sequence[str]) -> bool:
+def is_units_row(row: Sequence[str]) -> bool:
     """Beside the units it may hold a word such as Units, but no number."""
     filled = [text for text in row if text.strip("-–—[]() ")]
     others = [text for text in filled if not is_unit(text)]
@@ -79,17 +84,23 @@ def _header_score(row: list[str]) -> float:
 
 
 def _with_header(texts: list[list[str]], at: int, evidence: float) -> Layout:
-    labels, below = list(texts[at]), texts[at + 1] if at + 1 < len(texts) else []
-    if at and sum(map(bool, texts[at - 1])) > 1:  # a header of two tiers
-        labels = [
-            own or upper for own, upper in zip(labels, [*texts[at - 1], *labels], strict=False)
-        ]
+    if at + 1 < len(texts) and is_lower_tier(texts[at + 1], texts[at]):
+        at += 1
+    above, below = texts[at - 1] if at else [], texts[at + 1] if at + 1 < len(texts) else []
+    has_tiers = any(above[1:])  # a title stands alone, in the first column
+    labels = joined(texts[at], above) if has_tiers else list(texts[at])
     # Samples may be named A or C, so a unit counts only below a header that can have one.
-    has_units = _is_units_row(below) and any(
+    has_units = is_units_row(below) and any(
         is_amount_unit(text) or (is_unit(text) and column.role in ("element", "quantity"))
         for column, text in zip(read_headers(labels), below, strict=False)
     )
-    units = [text.strip("-–—[]() ") for text in below] if has_units else []
-    units = (units + [""] * len(labels))[: len(labels)]
-    title = " ".join(text for row in texts[:at] for text in row if text)
-    return Layout(title, labels, units, at + 1 + has_units, evidence)
+    stated = [text.strip("-–—[]() ") for text in below] if has_units else []
+    # A cell that is merged with the one below repeats its label there.
+    padded = zip(stated + [""] * len(labels), labels, strict=False)
+    units = ["" if unit == label.strip("()") else unit for unit, label in padded]
+    columns = read_headers(labels, units)
+    inherited = units_from_above(above, columns)
+    units = [inherited.get(place, unit) for place, unit in enumerate(units)]
+    remarks = [*texts[: max(at - 1, 0)], title_in(above, columns, inherited)]
+    title = "\n".join(" ".join(filter(None, row)) for row in remarks)
+    return Layout(title, labels, units, at + 1 + has_units, evidence, tuple(inherited))

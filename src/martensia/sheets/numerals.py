@@ -16,16 +16,21 @@ _NUMBER = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?!\1)(?P<decimals>[.,]\d+)?")
-_GAPS = re.compile(r"|-+|—|\?|\.|/|n[./]? ?[adm]\.?|#n/a|nan|null|not (measured|determined)|tbd")
+_EMPTY = re.compile(r"|-+|—|\.|/|n[./]? ?d\.?|na|nan|null")
+_UNKNOWN = re.compile(r"\?|n[./]? ?[am]\.?|#n/a|not (measured|determined)|tbd")
 
 
 class Reading(NamedTuple):
-    """`word` is the text in lower case where it is not a number, and empty for a gap."""
+    """`word` is the text in lower case where it is not a number, and empty for a gap.
+
+    An `unknown` gap, such as "?", stands for a value, so it must not count as zero.
+    """
 
     number: float = np.nan
     unit: str = ""
     word: str = ""
     ambiguous: bool = False
+    unknown: bool = False
 
 
 def decimal_mark(texts: Iterable[str], default: str) -> str:
@@ -43,7 +48,9 @@ def read_number(cell: Any, mark: str = ".", *, thousands: bool = False) -> Readi
     text = plain(as_text(cell))
     found = _NUMBER.fullmatch(text)
     if not found or (found["unit"] and not is_unit(found["unit"])):
-        return Reading(word="" if _GAPS.fullmatch(text.lower()) else text.lower())
+        if _EMPTY.fullmatch(word := text.lower()):
+            return Reading()
+        return Reading(unknown=True) if _UNKNOWN.fullmatch(word) else Reading(word=word)
     number = re.sub("[ ']", "", found["number"])
     if grouped := _GROUPED.fullmatch(number):
         if thousands and not grouped["decimals"] and not mark:

@@ -9,13 +9,15 @@ import numpy as np
 import pandas as pd
 
 from martensia.alloys.tokens import Basis
+from martensia.alloys.treatment import ANNEAL
 from martensia.errors import MartensiaError
 from martensia.sheets.compositions import read_compositions
 from martensia.sheets.grid import MAX_COLUMNS, MAX_ROWS, Grid, read_grid, refuse_over
 from martensia.sheets.headers import QUANTITIES, Column, read_headers
 from martensia.sheets.layout import Layout, as_text
 from martensia.sheets.numerals import decimal_mark, read_numbers
-from martensia.sheets.quantities import Problem, UnitNeeded, ask_for_units, convert
+from martensia.sheets.quantities import Converted, Problem, UnitNeeded, ask_for_units, convert
+from martensia.sheets.treatment import last_step, later_ageing
 from martensia.sheets.units import KINDS, is_unit, unit_key
 
 __all__ = ["Problem", "Sheet", "read_sheet"]
@@ -49,20 +51,16 @@ class Sheet:
         A gap or a cell with a problem is NaN. If a transformation temperature is among them,
         `no_transformation` marks the rows that say there was none.
         """
-        found, silent, problems = {}, [], []
-        for column in filter(None, map(self._column, names)):
-            try:
-                found[column.name] = converted = convert(
-                    self.cells[column.label], column, self.decimal_mark, self.fractions
-                )
-            except UnitNeeded:
-                silent.append(column)
-                continue
-            for row, cause in converted.causes.items():
-                problems.append(Problem(int(self.lines[row]), column.label, cause))
-        if silent:
-            raise ask_for_units(silent)
+        ageing = later_ageing(self.columns)
+        others = [column for column in self.columns if column not in ageing]
+        wanted = [it for name in names if (it := _column_of(name, others))]
+        aged = [it for name in ANNEAL if {*ANNEAL} & {*names} and (it := _column_of(name, ageing))]
+        converted, problems = self._converted(wanted + aged)
+        found = {column.name: converted[column] for column in wanted}
         table = pd.DataFrame({name: it.values for name, it in found.items()}, self.cells.index)
+        if aged:
+            last = last_step(table, pd.DataFrame({it.name: converted[it].values for it in aged}))
+            table = table.assign(**{name: last[name] for name in ANNEAL if name in names})
         if measured := [name for name in ("Ms", "Mf", "As", "Af") if name in found]:
             said = np.any([found[name].no_transformation for name in measured], axis=0)
             table["no_transformation"] = said & table[measured].isna().all(axis=1)
@@ -81,14 +79,21 @@ class Sheet:
                     table[column.label] = read.number
         return table
 
-    def _column(self, name: str) -> Column | None:
-        if name not in QUANTITIES:
-            raise MartensiaError(f"unknown quantity {name} (known: {', '.join(QUANTITIES)})")
-        found = [it for it in self.columns if it.role == "quantity" and it.name == name]
-        if len(found) > 1 and name != "reference":
-            labels = " and ".join(repr(column.label) for column in found)
-            raise MartensiaError(f"{labels} both give {name}: rename all but one")
-        return found[0] if found else None
+    def _converted(self, columns: list[Column]) -> tuple[dict[Column, Converted], list[Problem]]:
+        found, silent, problems = {}, [], []
+        for column in columns:
+            try:
+                found[column] = convert(
+                    self.cells[column.label], column, self.decimal_mark, self.fractions
+                )
+            except UnitNeeded:
+                silent.append(column)
+                continue
+            for row, cause in found[column].causes.items():
+                problems.append(Problem(int(self.lines[row]), column.label, cause))
+        if silent:
+            raise ask_for_units(silent)
+        return found, problems
 
 
 def read_sheet(
@@ -100,8 +105,8 @@ def read_sheet(
 ) -> Sheet:
     """Read a CSV, TSV or xlsx file, or a DataFrame.
 
-    `basis` and `units` apply where the table is silent. A key of `units` is a header, a quantity
-    or a kind such as "temperature". `sheet` names a workbook's sheet.
+    `basis` and `units` apply where cells and headers are silent. A key of `units` is a header, a
+    quantity or a kind such as "temperature". `sheet` names a workbook's sheet.
     """
     if isinstance(source, pd.DataFrame):
         refuse_over(len(source), MAX_ROWS, "rows")
@@ -128,6 +133,16 @@ def read_sheet(
     return Sheet(cells, lines, typed, fractions, errors, echo, columns, mark)
 
 
+def _column_of(name: str, columns: list[Column]) -> Column | None:
+    if name not in QUANTITIES:
+        raise MartensiaError(f"unknown quantity {name} (known: {', '.join(QUANTITIES)})")
+    found = [it for it in columns if it.role == "quantity" and it.name == name]
+    if len(found) > 1 and name != "reference":
+        labels = " and ".join(repr(column.label) for column in found)
+        raise MartensiaError(f"{labels} both give {name}: rename all but one")
+    return found[0] if found else None
+
+
 def _labelled(
     cells: pd.DataFrame, layout: Layout, units: Mapping[str, str]
 ) -> tuple[pd.DataFrame, list[Column]]:
@@ -144,7 +159,7 @@ def _labelled(
         label, taken = column.label or f"column {place + 1}", [it.label for it in columns.values()]
         while label in taken:
             label += f" (column {place + 1})"
-        columns[place] = column._replace(label=label)
+        columns[place] = column._replace(label=label, unit_from_above=place in layout.from_above)
     labels = [column.label for column in columns.values()]
     return cells[list(columns)].set_axis(labels, axis="columns"), list(columns.values())
 
@@ -193,4 +208,6 @@ def _quantities_in_words(columns: list[Column]) -> list[str]:
             unit = KINDS.get(_kind(column), {}).get(unit_key(column.unit))
             source = "" if column.label == column.name else f" from {column.label!r}"
             words.append(column.name + source + (f" in {unit.symbol}" if unit else ""))
+    if later_ageing(columns):
+        words.append("where a row has an ageing, that is its last step and replaces the anneal")
     return ["; ".join(words)] if words else []

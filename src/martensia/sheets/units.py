@@ -59,7 +59,8 @@ KINDS = {
 }
 
 _PORTION = r"(?:%|pct|percent|frac(?:tion)?s?)"
-_BASES: dict[Basis, str] = {"at": "at|atom|atomic|mole?|molar", "wt": "wt|weight|mass"}
+_BASES: dict[Basis, str] = {"at": "at|atoms?|atomic|mole?|molar", "wt": "wt|weight|mass|gew"}
+_RATIOS: dict[Basis, str] = {"at": "a/o|at/at", "wt": "w/o|w/w|wt/wt|m/m"}
 
 
 def plain(text: str) -> str:
@@ -84,23 +85,29 @@ def is_unit(text: str) -> bool:
 
 
 def basis_of(unit: str) -> Basis | None:
-    key = unit_key(unit)
-    return _basis_of_key(key + "%" if key in ("at", "wt") else key)
+    """Also of a bare word such as "weight"."""
+    key = unit_key(unit).removesuffix("basis")
+    return _basis_of_key(key) or _basis_of_key(key + "%")
 
 
 def bases_in(text: str) -> set[Basis]:
-    """The bases that a sentence or a longer header mentions."""
+    """The bases that a sentence or a longer header mentions, but not that of "99.9 wt.% pure"."""
     text = plain(text).lower().replace("_", " ")
-    return {
-        basis
-        for basis, words in _BASES.items()
-        if re.search(rf"\b(?:{words})[\s.-]*{_PORTION}|%\s*(?:{words})\b(?!\s*\d)", text)
-        or re.search(rf"\b{basis[0]}/o\b", text)
-    }
+    found = set()
+    for basis, words in _BASES.items():
+        ratios = _RATIOS[basis].replace("w/o", r"w/o(?! [a-z]{3})")  # which is also "without"
+        mention = (
+            rf"(?<![a-z])(?:{words})[\s.-]*{_PORTION}|%\s*(?:{words})\b(?!\s*\d)"
+            rf"|(?:{_PORTION}\s*\(?)?\b(?:{ratios}|by (?:{words}))\b"
+        )
+        if any(not amount for amount in re.findall(rf"(\d[\s-]*)?(?:{mention})", text)):
+            found.add(basis)
+    return found
 
 
 def _basis_of_key(key: str) -> Basis | None:
     for basis, words in _BASES.items():
-        if re.fullmatch(rf"(?:{words})-?{_PORTION}|%(?:{words})|{basis[0]}/o", key):
+        spelled_out = rf"{_PORTION}?(?:{_RATIOS[basis]}|by(?:{words}))%?"
+        if re.fullmatch(rf"(?:{words})-?{_PORTION}|%(?:{words})|{spelled_out}", key):
             return basis
     return None
