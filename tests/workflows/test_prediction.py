@@ -149,3 +149,23 @@ def test_the_nearest_measured_alloy_is_never_a_held_out_one_when_blind():
 def test_a_missing_file_is_not_read_as_an_alloy(name):
     with pytest.raises(MartensiaError, match="no such file"):
         martensia.predict(name)
+
+
+def test_a_mapping_is_one_alloy():
+    assert martensia.predict({"Ni": 50, "Ti": 50}).composition.tolist() == [{"Ni": 50, "Ti": 50}]
+    table = martensia.predict([{"Ni": 0.5, "Ti": 0.3, "Hf": 0.2, "Zr": 0}, "NiTi", {"Ni": 50}])
+    assert table.composition[0] == {"Ni": 50, "Ti": 30, "Hf": 20}
+    assert table.error.notna().tolist() == [False, False, True]
+    with pytest.raises(MartensiaError, match="Ti: -5 is not an amount"):
+        martensia.predict({"Ni": 50, "Ti": -5})
+    with pytest.raises(MartensiaError, match="alloy"):
+        martensia.predict({"alloy": 1})
+
+
+def test_no_time_and_room_temperature_are_no_anneal_in_predict_and_evaluate():
+    anneals = {"anneal temperature (C)": [0, 25, None], "anneal time (h)": [0, 1, None]}
+    sheet = pd.DataFrame({"alloy": "Ni50.8Ti49.2", "Ms (K)": 280} | anneals)
+    table = martensia.predict(sheet)
+    assert table.treatment.tolist() == ["typical"] * 3
+    errors = martensia.evaluate(sheet, report=False).errors
+    assert errors.error.tolist() == pytest.approx((table.Ms - 280).tolist(), abs=0.01)

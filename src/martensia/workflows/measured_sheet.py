@@ -10,21 +10,20 @@ import numpy as np
 import pandas as pd
 
 from martensia.alloys.tokens import Basis
-from martensia.alloys.treatment import TREATMENT
+from martensia.alloys.treatment import ANNEAL, TREATMENT
 from martensia.constants import ZERO_CELSIUS
-from martensia.datasets.curation import ANNEAL
 from martensia.datasets.dataset import TEMPERATURES, Dataset
 from martensia.datasets.imports import MEASURED, QUANTITIES
 from martensia.datasets.plausibility import PROBLEM_COLUMNS, implausible
 from martensia.errors import MartensiaError
 from martensia.sheets.grid import refuse_over
 from martensia.sheets.reading import read_sheet
+from martensia.sheets.treatment import states_no_anneal
 from martensia.workflows.models import ModelSet
 from martensia.workflows.properties import predict_properties
 
 Source: TypeAlias = str | PathLike[str] | pd.DataFrame
 MOST_ROWS = 5_000  # a Gaussian process takes time as the cube of its rows
-_ROOM_TEMPERATURE = (283, 300)
 _SLIP_TOLERANCE = 90  # K, about twice the models' error on a new system
 
 
@@ -109,8 +108,7 @@ def unit_slips(data: Dataset, models: ModelSet) -> pd.DataFrame:
 def _normalised(values: pd.DataFrame) -> pd.DataFrame:
     """Zeros that stand for "none" become gaps, and a load that is not given becomes zero."""
     rows = values.reindex(columns=QUANTITIES).astype(float)
-    no_anneal = (rows.anneal_time == 0) | rows.anneal_temperature.between(*_ROOM_TEMPERATURE)
-    rows.loc[no_anneal, ANNEAL] = np.nan
+    rows.loc[states_no_anneal(rows), ANNEAL] = np.nan
     return rows.assign(
         stress=rows.stress.fillna(0.0),
         latent_heat=rows.latent_heat.where(rows.latent_heat != 0),

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -11,6 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from martensia.alloys.elements import by_atomic_number
 from martensia.alloys.fractions import formulas
 from martensia.alloys.parsing import parse_many
 from martensia.alloys.tokens import Basis
@@ -24,7 +26,8 @@ from martensia.workflows.prediction_notes import mark_medians, treatment_of_rows
 from martensia.workflows.properties import predict_properties
 from martensia.workspace import Workspace
 
-Source: TypeAlias = str | PathLike[str] | Sequence[str] | pd.DataFrame
+Alloy: TypeAlias = str | Mapping[str, float]
+Source: TypeAlias = Alloy | Sequence[Alloy] | PathLike[str] | pd.DataFrame
 
 MOST_EXPLAINED = 20
 _ROWS_PER_PART = 50_000
@@ -47,8 +50,9 @@ def predict(
 ) -> pd.DataFrame:
     """One row for each alloy, in order. A row that cannot be read has only its `error`.
 
-    `alloys` is one composition or several, a file, or a DataFrame. The user's own columns come
-    first and keep their names, so beside a measured `Ms` the prediction is `Ms_predicted`.
+    `alloys` is a file, a DataFrame, or one or several compositions, each a text or a mapping of
+    element to amount. The user's own columns come first and keep their names, so beside a measured
+    `Ms` the prediction is `Ms_predicted`.
     `treatment` has `anneal_temperature` (K), `anneal_time` (h) and perhaps `cold_work` (%), for
     rows that state none. `attrs` says what was `understood` and which `models` answered.
     """
@@ -218,7 +222,8 @@ def prepare(
         sheet = read_sheet(alloys, **reading)
         own_columns = sheet.cells
     else:
-        given = [alloys] if isinstance(alloys, str | PathLike) else list(alloys)
+        given = [alloys] if isinstance(alloys, str | PathLike | Mapping) else list(alloys)
+        given = [_as_formula(it) if isinstance(it, Mapping) else it for it in given]
         if file := _file_among(given):
             sheet = read_sheet(file, **reading)
             own_columns = sheet.cells_with_numbers()
@@ -229,6 +234,17 @@ def prepare(
     stated = treatment_of_rows(sheet, treatment, models)
     measured = load_measured(workspace, models)
     return Prediction(sheet, own_columns, file, stated, models, measured, celsius, workspace)
+
+
+def _as_formula(amounts: Mapping[str, Any]) -> str:
+    by_atomic_number(amounts)  # refuses a key that is no element
+    for symbol, amount in amounts.items():
+        if not isinstance(amount, Real) or not 0 <= float(amount) < np.inf:
+            raise MartensiaError(f"{symbol}: {amount!r} is not an amount")
+    return "".join(
+        symbol + np.format_float_positional(float(amount), trim="-")
+        for symbol, amount in amounts.items()
+    )
 
 
 def _file_among(given: list[Any]) -> Path | None:

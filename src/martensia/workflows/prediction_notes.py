@@ -5,13 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from martensia.alloys.treatment import TREATMENT
+from martensia.alloys.treatment import ANNEAL, TREATMENT
 from martensia.errors import MartensiaError
 from martensia.sheets.reading import Sheet
+from martensia.sheets.treatment import states_no_anneal
 from martensia.workflows.models import ModelSet
 from martensia.workflows.properties import OFFSETS, treated_models
 
-_ANNEAL = ["anneal_temperature", "anneal_time"]
 _TEMPERATURE_TARGETS = ["T0", "H", "width"]
 
 
@@ -19,7 +19,7 @@ def treatment_of_rows(
     sheet: Sheet, default: Mapping[str, float] | None, models: ModelSet
 ) -> pd.DataFrame | None:
     """Each row's own treatment or else `default`, with a `note` where it cannot be used."""
-    if default and not set(_ANNEAL) <= set(default) <= set(TREATMENT):
+    if default and not set(ANNEAL) <= set(default) <= set(TREATMENT):
         raise MartensiaError(
             "a treatment has anneal_temperature (K), anneal_time (h) and perhaps cold_work (%)"
         )
@@ -28,10 +28,11 @@ def treatment_of_rows(
         return None
     table = own.reindex(columns=TREATMENT)
     unread = np.searchsorted(sheet.lines, [problem.line for problem in problems])
-    silent = table[_ANNEAL].isna().all(axis=1)
+    silent = table[ANNEAL].isna().all(axis=1)
     table.loc[silent] = table.loc[silent].fillna(dict(default or {}))
+    table.loc[states_no_anneal(table), ANNEAL] = np.nan
     table.iloc[unread] = np.nan
-    given, notes = table[_ANNEAL].notna().sum(axis=1), pd.Series("", table.index, object)
+    given, notes = table[ANNEAL].notna().sum(axis=1), pd.Series("", table.index, object)
     notes[(given == 0) & (table.cold_work > 0)] = "cold work needs the anneal that follows it"
     notes[given == 1] = "an anneal needs both its temperature and its time"
     if not treated_models(models):
