@@ -40,7 +40,9 @@ def _fit_together(edges: np.ndarray) -> np.ndarray:
         placed = fft.idctn(fft.dctn(load) / stiffness)
         overlap = np.sum(np.gradient(placed) * edges.conj(), axis=0)
         along_x, along_z = edges * np.exp(1j * np.angle(overlap))
-    return placed
+    # The fit leaves one rotation of the whole free. Remove it from the middle, which is drawn.
+    middle = slice(len(placed) // 4, -(len(placed) // 4))
+    return placed * np.exp(-1j * np.angle(overlap[middle, middle].sum()))
 
 
 def _imbalance(edges: np.ndarray) -> np.ndarray:
