@@ -108,6 +108,13 @@ def test_theta_for_a_treatment_is_that_of_predict(capsys):
     assert theta["sources"]["T0"]["file_digest"] == treated.pin["file_digest"]
 
 
+def test_room_temperature_is_no_anneal(capsys):
+    main(["theta", "NiTi", "--anneal", "20C:1h", "--no-track"])
+    printed = capsys.readouterr()
+    assert "treatment" not in json.loads(printed.out)["sources"]
+    assert "typical state" in printed.err
+
+
 def test_samples_fill_the_intervals_and_have_heavy_tails():
     samples = sample_theta(THETA, 1000, 3)
     errors = np.array([each.T0 for each in samples]) - THETA.T0

@@ -12,10 +12,12 @@ import pandas as pd
 from martensia.alloys.fractions import to_frame
 from martensia.alloys.parsing import parse_composition
 from martensia.alloys.tokens import Basis
+from martensia.alloys.treatment import TREATMENT
 from martensia.digests import digest
 from martensia.errors import MartensiaError
 from martensia.physics import checks
 from martensia.physics.theta import Theta
+from martensia.sheets.treatment import states_no_anneal
 from martensia.workflows.design.chance import error_quantile
 from martensia.workflows.models import ModelSet, describe_pin
 from martensia.workflows.properties import STRETCHES, THETA, predict_properties, treated_models
@@ -45,7 +47,8 @@ def predict_theta(
 ) -> Theta:
     """`sources` also holds each interval, a treatment that was used, and any domain note."""
     fractions = parse_composition(alloy, basis)
-    stated = pd.DataFrame([treatment]) if treatment else None
+    stated = pd.DataFrame([treatment or {}], columns=TREATMENT, dtype=float)
+    stated.loc[states_no_anneal(stated)] = np.nan
     row = predict_properties(models, to_frame([fractions]), stated).iloc[0]
     targets = [name for name in THETA if name in models.served]
     if row[targets].isna().any():
