@@ -13,7 +13,7 @@ stages:
       - data/measurements
       - src/martensia/alloys
       - src/martensia/datasets
-      - src/martensia/physics/crystallography
+      - src/martensia/physics/crystallography/cell.py
       - src/martensia/workflows/data.py
     outs:
       - data/curated

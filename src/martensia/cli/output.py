@@ -73,7 +73,10 @@ def json_chunks(parts: "Iterable[pd.DataFrame]") -> Iterator[bytes]:
     for table in parts:
         for start in range(0, len(table), _ROWS_PER_CHUNK):
             chunk = table.iloc[start : start + _ROWS_PER_CHUNK]
-            values, names = chunk.to_numpy(object), list(chunk.columns)
+            values, names = (
+                chunk.astype(object).where(chunk.notna(), None).to_numpy(),
+                list(chunk.columns),
+            )
             present = chunk.notna().to_numpy() & (values != math.inf) & (values != -math.inf)
             rows = zip(values.tolist(), present.tolist(), strict=True)
             yield (separator + ",\n".join(_json_record(names, *row) for row in rows)).encode()

@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from martensia.alloys.tokens import Basis
+from martensia.datasets.dataset import STRETCHES
 from martensia.errors import MartensiaError
 from martensia.physics.crystallography.analysis import Crystallography
 from martensia.physics.crystallography.variants import Cell
 from martensia.physics.theta import Theta
 from martensia.workflows.models import ModelSet, describe_pin, load_models
-from martensia.workflows.properties import STRETCHES
-from martensia.workflows.theta import half_width_of, is_synthetic, predict_theta
+from martensia.workflows.theta import half_width_of, is_synthetic, predict_theta, require_blind
 from martensia.workspace import Workspace
 
 _LATTICE = ["a0", *STRETCHES, "product", "beta"]
@@ -78,6 +78,8 @@ def crystal(
         models = load_models(workspace, blind=blind)
         alloy = predict_theta(models, alloy, basis)
     if isinstance(alloy, Theta):
+        if blind:
+            require_blind(alloy)
         result = Crystal(Crystallography.of(Cell.from_theta(alloy)), alloy)
     else:
         result = Crystal(Crystallography.of(alloy if isinstance(alloy, Cell) else _cell(alloy)))

@@ -21,7 +21,13 @@ from martensia.workflows.ensemble import MOST_MEMBERS, Ensemble, run_ensemble
 from martensia.workflows.models import load_models
 from martensia.workflows.parallel import fan_out, progress_bar, say
 from martensia.workflows.properties import OFFSETS, THETA
-from martensia.workflows.theta import describe_theta, is_synthetic, log_theta, predict_theta
+from martensia.workflows.theta import (
+    describe_theta,
+    is_synthetic,
+    log_theta,
+    predict_theta,
+    require_blind,
+)
 from martensia.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -126,6 +132,8 @@ def simulate(
             raise MartensiaError(
                 "a treatment changes what is predicted, so it needs an alloy, not θ"
             )
+        if blind:
+            require_blind(alloy)
         theta = alloy
         _warn_of_domain(theta)
     else:

@@ -13,6 +13,7 @@ from martensia.alloys.fractions import to_frame
 from martensia.alloys.parsing import parse_composition
 from martensia.alloys.tokens import Basis
 from martensia.alloys.treatment import TREATMENT
+from martensia.datasets.dataset import STRETCHES
 from martensia.digests import digest
 from martensia.errors import MartensiaError
 from martensia.physics import checks
@@ -20,7 +21,7 @@ from martensia.physics.theta import Theta
 from martensia.sheets.treatment import states_no_anneal
 from martensia.workflows.design.chance import error_quantile
 from martensia.workflows.models import ModelSet, describe_pin
-from martensia.workflows.properties import STRETCHES, THETA, predict_properties, treated_models
+from martensia.workflows.properties import THETA, predict_properties, treated_models
 
 if TYPE_CHECKING:
     from martensia.tracking.runs import Run, Tracker
@@ -68,6 +69,14 @@ def predict_theta(
     return Theta.from_dict(
         numbers | {"alloy": alloy, "composition": composition, "sources": sources}
     )
+
+
+def require_blind(theta: Theta) -> None:
+    """A θ that was handed to a blind run must not come from models that saw everything."""
+    if sighted := [name for name, pin in theta.sources.items() if pin.get("blind") is False]:
+        raise MartensiaError(
+            f"a blind run cannot use this θ: {', '.join(sighted)} came from @champion models"
+        )
 
 
 def sample_theta(theta: Theta, count: int, seed: int = 0) -> list[Theta]:
