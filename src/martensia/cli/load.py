@@ -69,7 +69,7 @@ def _kelvin(text: str) -> float:
     from martensia.sheets.numerals import read_number
     from martensia.sheets.units import KINDS, unit_key
 
-    number, written, word, _ = read_number(text)
+    number, written, word, *_ = read_number(text)
     unit = KINDS["temperature"].get(unit_key(written or "K"))
     if word or unit is None:
         raise MartensiaError(f"a temperature is written as 450K or 177C, not {text!r}")

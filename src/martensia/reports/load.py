@@ -38,7 +38,8 @@ def load_page(view: LoadView) -> Page:
     _add_isobaric(page, view)
     if "minor" in view.tables:
         page.heading("Minor loops")
-        page.figures(_minor_loops(view))
+        if view.tables["minor"].stress.any():
+            page.figures(_minor_loops(view))
         _add_table(page, view, "minor")
     page.heading("Superelastic loops")
     band = "Shading holds 90% of the ensemble, on loading and on unloading." * bool(view.bands)
@@ -59,15 +60,16 @@ def _add_isobaric(page: Page, view: LoadView) -> None:
         (f"{cell(most.slope, '.1f')} MPa/K", "Clausius-Clapeyron slope there"),
     )
     caption = "Cooling is the left branch of each loop. Strain is counted from the hot end."
-    page.figures(
-        _isobaric_loops(view), caption=caption + " Dots are measured." * bool(view.measured)
-    )
-    if view.bands:
+    caption += " Dots are measured." * bool(view.measured)
+    if most.stress:  # with no load there is no strain to draw
+        page.figures(_isobaric_loops(view), caption=caption)
+    if view.bands and most.stress:
         pairs = zip(view.histories["isobaric"], view.bands["isobaric"], strict=True)
+        loaded = [_banded_loop(history, band) for history, band in pairs if history.stress[0]]
         caption = (
             "Shading holds 90% of the ensemble at each temperature. Elastic strain is included."
         )
-        page.figures(*(_banded_loop(*pair) for pair in pairs), caption=caption, columns=2)
+        page.figures(*loaded, caption=caption, columns=2)
     if len(table) > 1:
         page.figures(*_trends(table.sort_values("stress")), columns=2)
     _add_table(page, view, "isobaric")

@@ -1,5 +1,6 @@
 """A measured loop at constant stress: columns of temperature, strain and stress."""
 
+import csv
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from martensia.errors import MartensiaError
 from martensia.physics.checks import shown
 from martensia.physics.shape_memory.readings import IsobaricLoop, read_loop
-from martensia.sheets.grid import read_grid
+from martensia.sheets.grid import Grid, read_grid
 from martensia.sheets.layout import as_text
 from martensia.sheets.numerals import read_number
 from martensia.sheets.units import KINDS, Unit, is_unit, plain, unit_key
@@ -25,6 +26,9 @@ _COLUMNS = {
 # A stress is constant if nine in ten rows lie within this share of it, or within these MPa.
 _STRESS_SHARE, _STRESS_MPA = 0.1, 5.0
 _LARGEST_STRAIN = 0.25
+# Between spaces, a unit in brackets stays with its name, and a comma is a decimal mark.
+_SPACED_CELL = re.compile(r"[^\s(\[]+(?:\s*[(\[].*?[)\]])?|\S+")
+_DECIMAL_COMMAS = re.compile(r"\s*(?:[-+\d,eE]*\d\s+)+[-+\d,eE]+\s*")
 
 _Column = tuple[int, Unit]
 
@@ -32,9 +36,9 @@ _Column = tuple[int, Unit]
 def read_measured_loop(path: str | Path) -> IsobaricLoop:
     """Without a header the columns are °C, strain in % and MPa. A header may give other units."""
     grid = read_grid(Path(path))
-    rows = [_cells(row, grid.delimiter) for row in grid.rows]
+    rows = _split(grid)
     try:
-        first = next((at for at, row in enumerate(rows) if _is_number(row[0])), len(rows))
+        first = next((at for at, row in enumerate(rows) if _has_numbers(row)), len(rows))
         header = [*filter(any, [grid.layout.labels, grid.layout.units]), *rows[:first]]
         columns = _find_columns(header)
         numbered = zip(grid.lines[first:], rows[first:], strict=True)
@@ -43,15 +47,19 @@ def read_measured_loop(path: str | Path) -> IsobaricLoop:
         raise MartensiaError(f"{path}: {error}") from None
 
 
-def _cells(row: tuple[Any, ...], delimiter: str) -> Sequence[Any]:
-    """Instruments also part their columns with spaces."""
-    if len(row) > 1 or not delimiter:
-        return row
-    return re.findall(r"[^\s(\[]+(?:\s*[(\[].*?[)\]])?|\S+", row[0])
+def _split(grid: Grid) -> Sequence[Sequence[Any]]:
+    """The grid finds a delimiter by a header of alloys, so it may leave these lines whole."""
+    if not grid.delimiter or not grid.rows or len(middle := grid.rows[len(grid.rows) // 2]) > 1:
+        return grid.rows
+    lines = [row[0] for row in grid.rows]
+    for delimiter in ";,":
+        if _has_numbers(middle[0].split(delimiter)) and not _DECIMAL_COMMAS.fullmatch(middle[0]):
+            return [next(csv.reader([line], delimiter=delimiter)) for line in lines]
+    return [_SPACED_CELL.findall(line) for line in lines]
 
 
-def _is_number(cell: Any) -> bool:
-    return bool(np.isfinite(read_number(cell).number))
+def _has_numbers(row: Sequence[Any]) -> bool:
+    return sum(np.isfinite(read_number(cell).number) for cell in row) > 1
 
 
 def _find_columns(header: Sequence[Sequence[Any]]) -> dict[str, _Column]:

@@ -12,7 +12,7 @@ from martensia.physics.material import Array
 
 _compiled = njit(cache=True, nogil=True, error_model="numpy")
 _STRAIN_TOLERANCE = 1e-12
-_MOST_TRIALS = 400
+_MOST_TRIALS = 5000
 _SUFFICIENT_DECREASE = 1e-4
 _ROUNDING = 1e-13
 

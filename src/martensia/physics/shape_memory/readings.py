@@ -8,6 +8,8 @@ from martensia.errors import MartensiaError
 from martensia.physics.material import Array
 
 SHARES = (0.25, 0.5, 0.75)
+# As shares of its range, how far a branch's temperature may turn back, and how far it may jump.
+_WANDER, _GAP = 0.2, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,17 +47,31 @@ def read_loop(loop: IsobaricLoop) -> Reading:
     along = sign * loop.strain
     progress = (along - along.min()) / extent
     cooling, heating = (
-        np.array([_crossing(loop.temperature[branch], progress[branch], it) for it in SHARES])
-        for branch in branches(loop.temperature)
+        _crossings(loop.temperature[branch], progress[branch])
+        for branch in _branches(loop.temperature)
     )
     return Reading(sign * extent, cooling, heating)
 
 
-def branches(temperature: Array) -> tuple[np.ndarray, np.ndarray]:
+def _branches(temperature: Array) -> tuple[np.ndarray, np.ndarray]:
     """The indices of cooling and of heating, each from hot to cold. The loop may start anywhere."""
     from_hottest = np.roll(np.arange(len(temperature)), -int(np.argmax(temperature)))
     coldest = int(np.argmin(temperature[from_hottest]))
-    return from_hottest[: coldest + 1], np.append(from_hottest[coldest:], from_hottest[0])[::-1]
+    cooling = from_hottest[: coldest + 1]
+    heating = np.append(from_hottest[coldest:], from_hottest[0])[::-1]
+    span = np.ptp(temperature)
+    for kelvin in (temperature[cooling], temperature[heating]):
+        turns_back = (kelvin - np.minimum.accumulate(kelvin)).max() > _WANDER * span
+        if span == 0 or turns_back or np.abs(np.diff(kelvin)).max() > _GAP * span:
+            raise MartensiaError("a loop must be one cooling and one heating over the same range")
+    return cooling, heating
+
+
+def _crossings(temperature: Array, progress: Array) -> Array:
+    """Only the largest rise counts, since thermal expansion may cross a level outside it."""
+    end = int(np.argmax(progress - np.minimum.accumulate(progress))) + 1
+    rise = slice(int(np.argmin(progress[:end])), end)
+    return np.array([_crossing(temperature[rise], progress[rise], share) for share in SHARES])
 
 
 def _crossing(temperature: Array, progress: Array, share: float) -> float:
