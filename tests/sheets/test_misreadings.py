@@ -39,6 +39,7 @@ def test_a_repeated_header_is_skipped_with_its_units_and_lines_stay_true(read):
     "content",
     [
         "Alloy,Ni,Ti\nNi50.8Ti49.2,55.87,44.13",
+        "Alloy,Ni,Ti\nNi50.8Ti49.2 aged,55.87,44.13",
         "Alloy,Ni,Ti\nNi50.8Ti49.2,0.508,0.492",
         "Alloy,Ni,Ti\nTi-50.8Ni,50.8,49.2",
         "Alloy,Ni (wt.%),Ti (wt.%)\nNi50.8Ti49.2,55.9,bal",
@@ -75,11 +76,13 @@ def test_the_echo_lists_element_columns_that_give_no_amounts(read):
     [
         ("Alloy,Ni,Ti\nNi50Ti50,51,49\nNi50Ti50,50,50", "contradicts 'Ni50Ti50'"),
         ("Alloy,Ni (at.%)\nNi50.8Ti49.2,55.87\nNiTi,", "Ni (at.%) is 55.87, which contradicts"),
+        ("Alloy,Ni,Ti\nTi2Ni,50,50\nNiTi2,50,50", "contradicts 'Ti2Ni'"),
         ("Alloy,Ni (at.%)\nNiTi,50.8\nNiTi,50", "Ni (at.%) is 50.8, which contradicts 'NiTi'"),
         ("Alloy,Hf (at.%)\nNiTi,20\nNiTi,0", "Hf (at.%) is 20, which contradicts 'NiTi'"),
         ("Alloy,Hf (at.%)\nNiTiHf,tbd\nNiTi,", "'tbd' is not an amount"),
         ("Ni,Ti,Hf\n50,bal,#N/A\n50,bal,", "Hf: '#N/A' is not an amount"),
         ("Ni,Ti,Hf\n?,bal,10\n50,bal,-", "Ni: '?' is not an amount"),
+        ("Ni,Ti,Hf\nNaN,bal,10\n50,bal,", "Ni: 'NaN' is not an amount"),
         ("Ni,Ti,Hf\n50,bal,TBD\n50,50,?", "Hf: 'TBD' is not an amount"),
         ("Alloy,Basis\nNi55Ti45,volume\nNi50Ti50,", "'volume' is neither at.% nor wt.%"),
     ],

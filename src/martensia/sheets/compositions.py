@@ -21,7 +21,9 @@ from martensia.sheets.layout import as_text, is_formula
 from martensia.sheets.numerals import read_numbers
 from martensia.sheets.units import basis_of
 
-_HAS_AMOUNTS = re.compile(r"[2-9]\d|\d[.,]\d")  # unlike a family, NiTiHf, or a code, B1S2
+# Unlike a family, NiTiHf, or a code, B1S2.
+_HAS_AMOUNTS = re.compile(r"[2-9]\d|\d[.,]\d|[a-z]\d[A-Z]")
+_FORMULA_IN_LABEL = re.compile(r"(?:[A-Z][a-z]\d+(?:\.\d+)?)(?:[A-Z][a-z]?\d+(?:\.\d+)?)+")
 _SAMPLE_ROWS = 200
 _BasesOf = Callable[[list[Column]], np.ndarray]
 
@@ -124,6 +126,9 @@ def _from_both(
     has_amounts = np.array([bool(_HAS_AMOUNTS.search(text)) for text in typed])
     whole = len(elements) > 1 and _are_whole_alloys(cells, elements)
     as_stated = _from_formulas(typed, formula, bases)
+    if whole and (labels := _formulas_in_labels(typed, as_stated.errors)):
+        typed = [labels.get(row, text) for row, text in enumerate(typed)]
+        as_stated = _from_formulas(typed, formula, bases)
     several = (as_stated.fractions.to_numpy() > 0).sum(axis=1) > 1
     doubtful = np.flatnonzero(has_amounts & ~several)  # a label, or a formula that needs a basis
     has_amounts[doubtful] = is_formula([typed[row] for row in doubtful])
@@ -145,11 +150,17 @@ def _from_both(
         retried = checked(_from_formulas(typed, formula, np.where(unsettled, shared, bases)))
         unsettled &= pd.isna(retried.errors)
         read = checked(_from_formulas(typed, formula, np.where(unsettled, shared, bases)))
-    labels = ", ".join(repr(column.label) for column in elements)
-    read = read._replace(understood=f"{read.understood}; {labels} only checked against it")
+    names = ", ".join(repr(column.label) for column in elements)
+    read = read._replace(understood=f"{read.understood}; {names} only checked against it")
     if not whole or has_amounts.all():
         return read
     return _mixed(has_amounts, read, _from_elements(cells, elements, others, bases_of(elements)))
+
+
+def _formulas_in_labels(typed: list[str], errors: list[str | None]) -> dict[int, str]:
+    """Row → the formula in a text such as "Ni50Ti50 aged", which cannot be read whole."""
+    found = {row: _FORMULA_IN_LABEL.search(typed[row]) for row, it in enumerate(errors) if it}
+    return {row: match[0] for row, match in found.items() if match}
 
 
 def _mixed(is_first: np.ndarray, first: Compositions, second: Compositions) -> Compositions:

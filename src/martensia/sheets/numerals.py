@@ -16,8 +16,8 @@ _NUMBER = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?!\1)(?P<decimals>[.,]\d+)?")
-_EMPTY = re.compile(r"|-+|—|\.|/|n[./]? ?d\.?|na|nan|null")
-_UNKNOWN = re.compile(r"\?|n[./]? ?[am]\.?|#n/a|not (measured|determined)|tbd")
+_EMPTY = re.compile(r"|-+|—|\.|/|n[./]? ?d\.?")
+_UNKNOWN = re.compile(r"\?|n[./]? ?[am]\.?|#n/a|nan|null|not (measured|determined)|tbd")
 
 
 class Reading(NamedTuple):
