@@ -1,5 +1,6 @@
 """What `martensia predict` prints, writes and logs."""
 
+import io
 import json
 from pathlib import Path
 
@@ -123,3 +124,12 @@ def test_a_written_table_can_be_read_again(predict):
     predict("NiTi", "Ni50Ti30Hf20", "--out", "out.csv")
     status, out, _ = predict("out.csv", "--format", "json", "--no-report")
     assert (status, [it["alloy"] for it in json.loads(out)]) == (0, ["NiTi", "Ni50Ti30Hf20"])
+
+
+@pytest.mark.parametrize(("form", "unit"), [("csv", "°C"), ("table", "?C")])
+def test_an_ascii_terminal_gets_its_answer(predict, monkeypatch, form, unit):
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.stdout", terminal := io.TextIOWrapper(io.BytesIO(), "ascii"))
+        predict("NiTi", "--celsius", "--format", form)
+    terminal.flush()
+    assert unit in terminal.buffer.getvalue().decode()

@@ -20,9 +20,15 @@ MOST_PRINTED_ROWS = 200
 def emit(table: "pd.DataFrame", options: Options, *, text: str | None = None) -> None:
     """Follow `--format` and `--out`. `text` takes the place of the plain table on the terminal."""
     if output_format(options) == "table":
-        print(as_text(table) if text is None else text)
+        show(as_text(table) if text is None else text)
     else:
         emit_parts([table], options)
+
+
+def show(text: str) -> None:
+    """Print, with a stand-in for each character that the terminal lacks."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding))
 
 
 def output_format(options: Options) -> str:
@@ -44,7 +50,8 @@ def emit_parts(parts: "Iterable[pd.DataFrame]", options: Options) -> None:
     form, out = output_format(options), getattr(options, "out", None)
     chunks = json_chunks(parts) if form == "json" else csv_chunks(parts)
     if out is None:
-        sys.stdout.writelines(chunk.decode() for chunk in chunks)
+        sys.stdout.flush()
+        sys.stdout.buffer.writelines(chunks)  # UTF-8, as in a file, whatever the locale
         return
     if form == "xlsx":
         write_xlsx(parts, out)

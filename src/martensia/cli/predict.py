@@ -14,6 +14,7 @@ from martensia.cli.output import (
     output_format,
     printable,
     refuse_to_overwrite,
+    show,
 )
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def predict(options: Options) -> int:
     explanations = prediction.explanations() if options.explain else {}
     _say(*prediction.understood, prediction.models.describe())
     if (form := output_format(options)) == "table":
-        print("\n\n".join(_paragraphs(prediction, explanations)))
+        show("\n\n".join(_paragraphs(prediction, explanations)))
     else:
         emit_parts(_parts(prediction, explanations, nested=form == "json"), options)
     failures = prediction.failures()
