@@ -54,7 +54,7 @@ def test_cooling_at_rest_makes_martensite_without_stress(material):
 
 
 def test_a_rotation_of_the_body_only_rotates_the_stress(material):
-    gradients, turns = random_gradients(8, 0.03, 0), Rotation.random(8, 1).as_matrix()
+    gradients, turns = random_gradients(8, 0.08, 0), Rotation.random(8, 1).as_matrix()
     stress, state = material(material.initial_state(8), gradients, 360, 1.0)
     turned, turned_state = material(material.initial_state(8), turns @ gradients, 360, 1.0)
     assert material.fraction(state).min() > 0.1

@@ -34,7 +34,8 @@ class Programme:
 
     @property
     def minor_stress(self) -> float:
-        return sorted(self.stresses)[len(self.stresses) // 2]
+        loaded = sorted(filter(None, self.stresses)) or [0.0]
+        return loaded[len(loaded) // 2]
 
 
 @dataclass(frozen=True, eq=False)

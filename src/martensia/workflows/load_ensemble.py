@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from martensia.errors import MartensiaError
 from martensia.physics import checks
 from martensia.physics.shape_memory.loops import STEPS
 from martensia.physics.shape_memory.polycrystal import History, Polycrystal
+from martensia.physics.theta import Theta
 from martensia.workflows.load_curves import Curves, Programme, run_programme
 from martensia.workflows.load_material import density_of
 from martensia.workflows.parallel import progress_bar
@@ -33,17 +35,17 @@ def run_ensemble(
 ) -> Ensemble:
     """The tables of `central` gain `_lo` and `_hi`, between which 90% of the members lie."""
     count = checks.whole("the ensemble's size", count, 2, MOST_MEMBERS)
-    members = []
+    members, without_minor = [], replace(programme, minor=())
     with progress_bar("ensemble", count) as bar:
         for number, theta in enumerate(sample_theta(material.theta, count, seed), 1):
-            member = Polycrystal(
-                theta,
-                density=density_of(theta),
-                accommodation=material.accommodation,
-                grains=len(material.orientations),
-                seed=seed + number,
-            )
-            members.append(run_programme(member, replace(programme, minor=())))
+            try:
+                members.append(
+                    run_programme(_member(material, theta, seed + number), without_minor)
+                )
+            except MartensiaError as error:
+                raise MartensiaError(
+                    f"θ's intervals are too wide for an ensemble: in sample {number}, {error}"
+                ) from error
             bar.update()
     tables, bands = {}, {}
     for kind, control in _CONTROLS.items():
@@ -51,6 +53,16 @@ def run_ensemble(
         by_loop = zip(*(member.histories[kind] for member in members), strict=True)
         bands[kind] = [_band(histories, control) for histories in by_loop]
     return Ensemble(replace(central, **tables), bands)
+
+
+def _member(material: Polycrystal, theta: Theta, seed: int) -> Polycrystal:
+    return Polycrystal(
+        theta,
+        density=density_of(theta),
+        accommodation=material.accommodation,
+        grains=len(material.orientations),
+        seed=seed,
+    )
 
 
 def _with_intervals(table: pd.DataFrame, members: list[pd.DataFrame]) -> pd.DataFrame:
