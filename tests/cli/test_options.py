@@ -5,7 +5,7 @@ import pytest
 from martensia.cli.main import main
 
 
-@pytest.mark.parametrize("command", ["simulate", "crystal"])
+@pytest.mark.parametrize("command", ["simulate", "crystal", "load"])
 def test_a_blind_run_refuses_a_theta_from_the_champions(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     main(["theta", "Ni50.3Ti29.7Hf20", "--no-track", "--out", "theta.json"])

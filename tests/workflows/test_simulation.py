@@ -125,6 +125,13 @@ def test_samples_fill_the_intervals_and_have_heavy_tails():
     assert sample_theta(THETA, 3, 1) == sample_theta(THETA, 3, 1) != sample_theta(THETA, 3, 2)
 
 
+def test_a_modulus_errs_by_a_factor_and_never_comes_near_zero():
+    uncertain = replace(BARE, G=36, sources={"G": {"interval": [12, 60]}})
+    moduli = np.array([each.G for each in sample_theta(uncertain, 1000)])
+    assert np.quantile(moduli, [0.05, 0.5, 0.95]) == pytest.approx([36**2 / 60, 36, 60], rel=0.02)
+    assert moduli.min() > 10
+
+
 def test_a_malformed_interval_is_refused():
     with pytest.raises(martensia.MartensiaError, match="H's interval must be two numbers"):
         sample_theta(replace(BARE, sources={"H": {"interval": 5}}), 2)

@@ -30,7 +30,7 @@ from martensia.workflows.load_calibration import (
     refuse_if_held_out,
 )
 from martensia.workflows.models import ModelSet, load_models
-from martensia.workflows.theta import describe_theta, predict_theta
+from martensia.workflows.theta import describe_theta, predict_theta, require_blind
 from martensia.workspace import Workspace
 
 _STAND_IN = {"Ni": 50.0, "Ti": 50.0}
@@ -89,6 +89,7 @@ def build_material(
     models = load_models(workspace, blind=blind) if blind or _lacking(alloy) else None
     theta, notes = _complete_theta(alloy, models, basis, treatment)
     if blind and models:
+        require_blind(theta)
         holdout = Holdout(**models["T0"].holdout)
         if calibrate or calibration:
             refuse_if_held_out((calibration or theta).composition, holdout)

@@ -38,6 +38,8 @@ _SAMPLE_LIMITS = {
     "latent_heat": (0.5, math.inf),
 } | dict.fromkeys(STRETCHES, (0.76, 1.29))
 _TAIL = 0.01
+# These err by a factor. A sum would bring them near 0, and strains and slopes would explode.
+_DIVISORS = ("K", "G", "latent_heat")
 
 
 def predict_theta(
@@ -92,7 +94,11 @@ def sample_theta(theta: Theta, count: int, seed: int = 0) -> list[Theta]:
         levels = (random.permutation(count) + random.random(count)) / count
         if spread := half_width_of(theta, name):
             value = getattr(theta, name)
-            values = value + spread * error_quantile(levels.clip(_TAIL, 1 - _TAIL))
+            errors = error_quantile(levels.clip(_TAIL, 1 - _TAIL))
+            if name in _DIVISORS:
+                values = value * (1 + spread / value) ** errors
+            else:
+                values = value + spread * errors
             drawn[name] = values.clip(min(lowest, value), max(highest, value))
     if all(name in drawn for name in STRETCHES):
         drawn |= zip(STRETCHES, np.sort([drawn[name] for name in STRETCHES], axis=0), strict=True)
