@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from martensia.physics.apfc import CycleSettings, quenched_disorder
+from martensia.physics.apfc.elastic_force import ElasticForce
 from martensia.physics.apfc.elasticity import ElasticSheet, poisson_ratio
 from martensia.physics.apfc.measures import commonest_normal
 from martensia.physics.apfc.variant_cell import VariantCell
@@ -103,7 +104,19 @@ def test_the_direction_of_known_stripes_is_measured(normal):
     assert commonest_normal(field, field > 0) == pytest.approx(expected, abs=0.3)
 
 
-@pytest.mark.parametrize("grid", [(16, 18), (17, 19)])
+@pytest.mark.parametrize("grid", [(16, 16), (32, 128), (256, 64), (512, 16), (48, 35)])
+def test_elastic_forces_are_the_work_of_the_stress(nitihf, grid):
+    equation = equation_for(nitihf, grid=grid)
+    fields = np.random.default_rng(0).random((2, *np.add(grid, 2)), np.float32)
+    force = ElasticForce(equation.misfits(), grid)
+    force(fields)
+    xx, zz, xz = equation.sheet.stress(equation.eigenstrain(*fields[:, 1:-1, 1:-1]))
+    normal, shear = equation.cell.normal_strains, equation.cell.shear_strain
+    expected = equation.modulus * np.array([normal[0] * xx + normal[2] * zz, 2 * shear * xz])
+    np.testing.assert_allclose(force.values[..., : grid[1]], expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("grid", [(16, 32), (16, 18), (17, 19)])
 @pytest.mark.parametrize("product", ["B19", "B19'"])
 def test_a_step_minimises_energy_and_friction_in_every_cell(nitihf, grid, product):
     """The forces come from differences of the free energy, and the minimum from a search."""

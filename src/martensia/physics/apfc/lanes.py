@@ -6,10 +6,12 @@ times slower. These are LLVM's generic vectors, which it splits to fit any proce
 Lanes combine with lanes or scalars through + − *, and integer lanes also through ^ and >>.
 """
 
+import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
@@ -22,6 +24,13 @@ intrinsic: Callable[[Any], Any] = extending.intrinsic
 
 _INTEGERS = ir.VectorType(ir.IntType(32), WIDTH)
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
+
+
+def aligned_zeros(*shape: int) -> np.ndarray:
+    """A float32 array that starts on a cache line."""
+    raw = np.zeros(math.prod(shape) + WIDTH, np.float32)
+    start = -(raw.ctypes.data // raw.itemsize) % WIDTH
+    return raw[start : start + math.prod(shape)].reshape(shape)
 
 
 class Lanes(types.Type):
@@ -49,10 +58,15 @@ def _widen(context: Any, builder: Any, value: Any, given: types.Type, lanes: Lan
     return builder.shuffle_vector(first, blank, _INTEGERS(None))
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    kind = signature.args[0]
-    array = context.make_array(kind)(context, builder, arguments[0])
-    index = [context.cast(builder, arguments[i], signature.args[i], types.intp) for i in (1, 2)]
+def _address(
+    context: Any, builder: Any, signature: Any, arguments: Any, first: int = 0, below: int = 0
+) -> Any:
+    """Of the array, row and column that start at argument `first`, or some rows below that."""
+    kinds, values = signature.args[first:], arguments[first:]
+    kind = kinds[0]
+    array = context.make_array(kind)(context, builder, values[0])
+    row, column = (context.cast(builder, values[i], kinds[i], types.intp) for i in (1, 2))
+    index = [builder.add(row, row.type(below)), column]
     start = cgutils.get_item_pointer(context, builder, kind, array, index)
     return builder.bitcast(start, _FLOATS.as_pointer())
 
@@ -79,6 +93,41 @@ def store(typing: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
         builder.store(arguments[3], _address(context, builder, signature, arguments), align=4)
 
     return (types.void(array, row, column, _REAL), emit) if _holds_rows(array) else None
+
+
+@intrinsic
+def transpose_tile(
+    typing: Any, source: Any, row: Any, column: Any, target: Any, to_row: Any, to_column: Any
+) -> Any:
+    """Copy a square of WIDTH by WIDTH numbers, transposed, with no check of bounds."""
+    half = WIDTH // 2
+    zips = [[start + i // 2 + WIDTH * (i % 2) for i in range(WIDTH)] for start in (0, half)]
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        call = context, builder, signature, arguments
+        rows = [builder.load(_address(*call, 0, below), align=4) for below in range(WIDTH)]
+        for _ in range(half.bit_length()):
+            rows = [
+                builder.shuffle_vector(rows[i], rows[i + half], _INTEGERS(order))
+                for i in range(half)
+                for order in zips
+            ]
+        for below, lanes in enumerate(rows):
+            builder.store(lanes, _address(*call, 3, below), align=4)
+
+    signature = types.void(source, row, column, target, to_row, to_column)
+    return (signature, emit) if _holds_rows(source) and _holds_rows(target) else None
+
+
+def shuffler(order: Iterable[int]) -> Any:
+    """A function for kernels that puts real lanes in this order."""
+    mask = _INTEGERS(list(order))
+
+    @intrinsic
+    def shuffle(typing: Any, value: Any) -> Any:
+        return _REAL(_REAL), lambda _, builder, __, given: builder.shuffle_vector(*given * 2, mask)
+
+    return shuffle
 
 
 @intrinsic

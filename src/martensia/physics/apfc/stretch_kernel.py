@@ -13,7 +13,15 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from martensia.physics.apfc.lanes import WIDTH, as_signed, clip_to_unit, lane_numbers, load, store
+from martensia.physics.apfc.lanes import (
+    WIDTH,
+    aligned_zeros,
+    as_signed,
+    clip_to_unit,
+    lane_numbers,
+    load,
+    store,
+)
 
 # Without noise the fields decay towards zero, and would slow down badly as denormals. So m drops
 # to zero below the first of these, and diffusion adds the second, which is too small to revive it.
@@ -25,10 +33,7 @@ _inlined: Any = njit(forceinline=True)
 
 def padded_zeros(nx: int, nz: int) -> np.ndarray:
     """Storage for a field, with room for periodic neighbours and each row on a cache line."""
-    shape = nx + 1, WIDTH * (math.ceil(nz / WIDTH) + 2)
-    raw = np.zeros(math.prod(shape) + WIDTH, np.float32)
-    start = -(raw.ctypes.data // raw.itemsize) % WIDTH
-    return raw[start : start + math.prod(shape)].reshape(shape)
+    return aligned_zeros(nx + 1, WIDTH * (math.ceil(nz / WIDTH) + 2))
 
 
 def interior(padded: np.ndarray, nz: int) -> np.ndarray:

@@ -1,7 +1,6 @@
 """The compiled parts of the variant model's time step, in float32.
 
 Fields are stacks of m and η, with a border of one cell that repeats the opposite edge.
-For the FFT they are packed as m + i η, so that one complex transform in place serves both.
 """
 
 from typing import Any, NamedTuple
@@ -75,8 +74,8 @@ def step(
 ) -> tuple[float, float]:
     """Write the next state to `new`, and return its means.
 
-    A push is a force times the change that it makes in one step. Those in `frozen` are stacked,
-    those in `elastic` are packed, and the two numbers act on every cell.
+    A push is a force times the change that it makes in one step. `frozen` and `elastic` are
+    stacks of them with no border, and the two numbers act on every cell.
     """
     m_kept, eta_kept, m_spread, eta_spread, m_hold, eta_hold = weights
     nx, nz = frozen.shape[1:]
@@ -84,15 +83,16 @@ def step(
     for x in range(nx):
         m_above, m_row, m_below = old[0, x], old[0, x + 1], old[0, x + 2]
         eta_above, eta_row, eta_below = old[1, x], old[1, x + 1], old[1, x + 2]
-        m_frozen, eta_frozen, pairs = frozen[0, x], frozen[1, x], elastic[x].view(np.float32)
+        m_frozen, eta_frozen = frozen[0, x], frozen[1, x]
+        m_elastic, eta_elastic = elastic[0, x], elastic[1, x]
         m_new, eta_new = new[0, x + 1], new[1, x + 1]
         m_sum = eta_sum = _ZERO
         for z in range(nz):
             m, eta = m_row[z + 1], eta_row[z + 1]
             m_trial = m_kept * m + m_spread * _neighbours(m_above, m_row, m_below, z)
             eta_trial = eta_kept * eta + eta_spread * _neighbours(eta_above, eta_row, eta_below, z)
-            m_trial += m_frozen[z] + pairs[2 * z] + m_push
-            eta_trial += eta_frozen[z] + pairs[2 * z + 1] + eta_push
+            m_trial += m_frozen[z] + m_elastic[z] + m_push
+            eta_trial += eta_frozen[z] + eta_elastic[z] + eta_push
             m, eta = _slip(m, eta, m_trial, eta_trial, m_hold, eta_hold)
             m_new[z + 1], eta_new[z + 1] = m, eta
             m_sum += m
@@ -110,32 +110,3 @@ def count_moved(old: np.ndarray, new: np.ndarray, tolerance: np.float32) -> int:
     for index in range(len(before)):
         moved += abs(after[index] - before[index]) > tolerance
     return moved
-
-
-@_compiled
-def pack(fields: np.ndarray, packed: np.ndarray) -> None:
-    """Write m + i η to the start of each row of `packed`."""
-    for x in range(len(packed)):
-        m, eta, pairs = fields[0, x + 1], fields[1, x + 1], packed[x].view(np.float32)
-        for z in range(len(m) - 2):
-            pairs[2 * z], pairs[2 * z + 1] = m[z + 1], eta[z + 1]
-
-
-@_compiled
-def project(waves: np.ndarray, nz: int, misfits: np.ndarray) -> None:
-    """Replace the waves of m + i η by those of its elastic push.
-
-    `misfits` holds a + i d on the half plane of a real FFT. Waves k and −k together give the
-    misfit s = a m + d η, and the push is −(a + i d) s.
-    """
-    nx = len(waves)
-    for x in range(nx):
-        row, mirror = waves[x], waves[-x]
-        for z in range(misfits.shape[1]):
-            opposite = nz - z if z else 0
-            if opposite == z and 2 * x > nx:
-                continue  # This pair was met from its other end.
-            weight = misfits[x, z]
-            misfit = weight.conjugate() * row[z] + weight * mirror[opposite].conjugate()
-            row[z] = -_HALF * weight * misfit
-            mirror[opposite] = -_HALF * weight * misfit.conjugate()

@@ -1,10 +1,10 @@
-"""The variant model's fields, its elastic forces, and the steps that it can skip."""
+"""The variant model's fields, its time step, and the steps that it can skip."""
 
 import numpy as np
-from scipy import fft
 
 from martensia.physics.apfc import variant_kernel as kernel
 from martensia.physics.apfc.driver import stable_time_step
+from martensia.physics.apfc.elastic_force import ElasticForce
 from martensia.physics.apfc.elasticity import poisson_ratio
 from martensia.physics.apfc.results import Snapshot
 from martensia.physics.apfc.variant_equation import VariantEquation
@@ -13,8 +13,6 @@ from martensia.physics.apfc.variant_equation import VariantEquation
 _RESTING_FORCE = 2e-3
 # Linear elasticity can overshoot to an impossible cell for stretches far beyond any alloy's.
 _SMALLEST_SQUARED_EDGE = 0.01
-# Rows a power of two apart would compete for the same cache lines in the FFT.
-_ROW_PADDING = 8
 
 
 class VariantStepper:
@@ -36,7 +34,7 @@ class VariantStepper:
 
         # The change in a field per step and per kelvin of force.
         self._gain = gain = equation.mobility * self.time_step
-        self._misfits = (np.sqrt(gain) * (misfits[0] + 1j * misfits[1])).astype(np.complex64)
+        self._elastic = ElasticForce(np.sqrt(gain) * misfits, settings.shape)
         frozen = equation.disorder - settings.barrier, equation.shear_bias
         self._frozen_pushes = (gain * np.stack(frozen)).astype(np.float32)
         kept = 1 - gain * (curvatures + 20 / 6 * gradients)
@@ -49,7 +47,6 @@ class VariantStepper:
 
         nx, nz = settings.shape
         self._fields, self._spare = np.zeros((2, 2, nx + 2, nz + 2), np.float32)
-        self._elastic_pushes = np.zeros((nx, nz + _ROW_PADDING), np.complex64)
         self.start_from(np.zeros(settings.shape), np.zeros(settings.shape))
 
     @property
@@ -62,7 +59,7 @@ class VariantStepper:
         self.fields[:] = m, eta
         kernel.wrap(self._fields)
         self._means = float(m.mean()), float(eta.mean())
-        self._solve()
+        self._elastic(self._fields)
 
     def advance(self, temperatures: np.ndarray) -> None:
         if not len(temperatures) or self._rests_between(temperatures.min(), temperatures.max()):
@@ -70,7 +67,7 @@ class VariantStepper:
         for temperature in temperatures.tolist():
             self._means = self._try_step(temperature)
             self._fields, self._spare = self._spare, self._fields
-            self._solve()
+            self._elastic(self._fields)
 
     def fraction(self) -> float:
         return self._means[0]
@@ -92,16 +89,6 @@ class VariantStepper:
             shear=strain[2].astype(np.float32),
         )
 
-    def _solve(self) -> None:
-        """Renew the elastic forces."""
-        nz = self.fields.shape[2]
-        kernel.pack(self._fields, self._elastic_pushes)
-        waves = self._elastic_pushes[:, :nz]
-        # SciPy works in place, and NumPy skips a copy of an array onto itself.
-        waves[:] = fft.fft2(waves, overwrite_x=True)
-        kernel.project(self._elastic_pushes, nz, self._misfits)
-        waves[:] = fft.ifft2(waves, overwrite_x=True)
-
     def _try_step(self, temperature: float) -> tuple[float, float]:
         """Write the next state to the spare fields, and return its means."""
         equation = self._equation
@@ -110,7 +97,7 @@ class VariantStepper:
             -equation.accommodation * self._means[1],
         )
         uniform = (np.float32(self._gain * force) for force in forces)
-        pushes = self._frozen_pushes, self._elastic_pushes, *uniform
+        pushes = self._frozen_pushes, self._elastic.values, *uniform
         return kernel.step(self._fields, self._spare, *pushes, self._weights)
 
     def _rests_between(self, cold: float, hot: float) -> bool:
