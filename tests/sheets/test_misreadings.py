@@ -99,7 +99,7 @@ def test_a_row_that_is_in_doubt_fails_alone(read, content, cause):
         ("N,Ni,Ti\n1,50,bal\n2,51,bal\n3,52,bal", "'N' may not be an element, since it counts"),
         ("Ni,Ti,CR\n50,bal,10", "'CR' may not be an element, since its letter case"),
         ("Ni,Ti,Cr (%)\n50,bal,10", "may not be an element, since its unit"),
-        ("Ni,Ti,Hafnium (at.%)\n50,bal,10", "'Hafnium .* names no element"),
+        ("Ni,Ti,Dopant (at.%)\n50,bal,10", "'Dopant .* names no element"),
         ("Ni,Ti,Hf addition at.%\n50,bal,10", "'Hf addition .* names no element"),
         ("Ni,Ti,X\nat.%,at.%,at.%\n50,bal,10", "'X' has amounts"),
         (",,Impurities (wt.%)\nNi,Ti,O\n50,bal,0.04", "wt.% stands above O only"),
@@ -138,3 +138,18 @@ def test_ageing_is_the_last_step_and_never_borrows_the_time_of_the_anneal(read):
     assert table.anneal_temperature.tolist() == [773.15, 1173.15, 1173.15, 773.15]
     assert table.anneal_time.fillna(-1).tolist() == [0.5, 1, 1, -1]
     assert "ageing, that is its last step" in sheet.understood[-1]
+
+
+def test_elements_may_be_spelled_out(read):
+    assert percentages(read("Nickel,Ti,Hafnium\n50,bal,10")) == {"Ni": 50, "Ti": 40, "Hf": 10}
+
+
+def test_a_footnote_states_the_basis_and_is_no_row(read):
+    sheet = read("id,Ni,Ti\nA,55.8,44.2\n\nAll compositions in wt.%")
+    assert (len(sheet), percentages(sheet)) == (1, {"Ni": 50.73, "Ti": 49.27})
+
+
+def test_a_lone_t_is_a_temperature_or_a_time_by_its_unit(read):
+    sheet = read("Alloy,Aging T (°C),Aging t (h),Applied stress level (MPa)\nNiTi,500,3,100")
+    values = sheet.quantities(["anneal_temperature", "anneal_time", "stress"])[0]
+    assert values.iloc[0].tolist() == [773.15, 3, 100]

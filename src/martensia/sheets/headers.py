@@ -20,7 +20,7 @@ QUANTITIES = {
     "c": ("length", "c"),
     "beta": ("angle", "beta|β|monoclinicangle"),
     "latent_heat": ("heat", "latentheat|(?:transformation)?enthalpy|[δ∆d]h|deltah"),
-    "stress": ("stress", "(?:applied|bias)?(?:stress|load)|σ"),
+    "stress": ("stress", "(?:applied|bias)?(?:stress|load)(?:level)?|σ"),
     "cold_work": ("share", "cold(?:work|worked|working|rolling|reduction)|cw"),
     "anneal_temperature": ("temperature", f"{_HEAT_TREATMENT}(?:temp|temperature)"),
     "anneal_time": ("time", f"{_HEAT_TREATMENT}(?:time|duration)"),
@@ -35,6 +35,37 @@ _FORMULA = re.compile(
 _BASIS = re.compile("basis|units?|composition(?:basis|units?)|at%?/wt%?|wt%?/at%?")
 # The rest would take headers such as No, I and F for elements.
 _ELEMENTS = {*SYMBOLS[: ATOMIC_NUMBERS["Bi"]], "Th", "U"} - {"I", "F", "He", "Ne", "Ar", "Kr", "Xe"}
+_SPELLED_OUT = dict(
+    pair.split(":")
+    for pair in [
+        "aluminium:Al",
+        "aluminum:Al",
+        "boron:B",
+        "chromium:Cr",
+        "cobalt:Co",
+        "copper:Cu",
+        "gold:Au",
+        "hafnium:Hf",
+        "iron:Fe",
+        "manganese:Mn",
+        "molybdenum:Mo",
+        "nickel:Ni",
+        "niobium:Nb",
+        "palladium:Pd",
+        "platinum:Pt",
+        "scandium:Sc",
+        "silicon:Si",
+        "silver:Ag",
+        "tantalum:Ta",
+        "tin:Sn",
+        "titanium:Ti",
+        "tungsten:W",
+        "vanadium:V",
+        "yttrium:Y",
+        "zinc:Zn",
+        "zirconium:Zr",
+    ]
+)
 _BRACKETED = re.compile(r"(.+?)[\s/,]*[(\[](.*)[)\]][\s*:]*", re.DOTALL)
 _QUALIFIER = re.compile(r"\b(?:nominal|actual|measured|exp|eds|edx|icp|dsc)\b\.?", re.IGNORECASE)
 _LONGEST_HEADER = 80
@@ -78,6 +109,8 @@ def _column(label: str, name: str, unit: str, given: str, *, has_cell: bool) -> 
     unit = unit if is_unit(unit) or not given else given
     key, symbol = _key(name), _symbol(name).capitalize()
     quantity = _quantity(key)
+    if re.fullmatch(f"{_HEAT_TREATMENT}t", key):  # T or t: only the unit can tell
+        quantity = "anneal_time" if unit_key(unit) in KINDS["time"] else "anneal_temperature"
     if symbol in _ELEMENTS:
         # Without a unit, As, H and K are far likelier to be measurements, as are b and c beside a.
         measurement = symbol in ("As", "H", "K") or (has_cell and symbol in ("B", "C"))
@@ -121,7 +154,8 @@ def _key(name: str) -> str:
 
 def _symbol(name: str) -> str:
     """Marks between the letters stay, since S.N. is a serial number and not tin."""
-    return re.sub("(?i)measured|nominal|content", "", name).strip(" \t\r\n_:*-")
+    bare = re.sub("(?i)measured|nominal|content", "", name).strip(" \t\r\n_:*-")
+    return _SPELLED_OUT.get(bare.lower(), bare)
 
 
 def _quantity(key: str) -> str:

@@ -1,5 +1,6 @@
 """The one place where users' tables are read. docs/predict.md describes what it accepts."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from os import PathLike
@@ -18,11 +19,12 @@ from martensia.sheets.layout import Layout, as_text
 from martensia.sheets.numerals import decimal_mark, read_numbers
 from martensia.sheets.quantities import Converted, Problem, UnitNeeded, ask_for_units, convert
 from martensia.sheets.treatment import last_step, later_ageing
-from martensia.sheets.units import KINDS, is_unit, unit_key
+from martensia.sheets.units import KINDS, bases_in, is_unit, unit_key
 
 __all__ = ["Problem", "Sheet", "read_sheet"]
 
 _SAMPLE_ROWS = 1000
+_WORD = re.compile(r"\b[A-Za-z][a-z]{2,}\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,13 +126,27 @@ def read_sheet(
         raise MartensiaError(f"{where} has no alloys: {hint}, with a row for each alloy")
 
     cells, columns = _labelled(cells, layout, units or {})
-    typed, fractions, errors, understood = read_compositions(cells, columns, layout.title, basis)
-    for row in _overflowing(grid):
+    notes = _footnotes(cells)
+    title = "\n".join([layout.title, *notes])
+    cells, lines = cells.iloc[: len(cells) - len(notes)], lines[: len(cells) - len(notes)]
+    typed, fractions, errors, understood = read_compositions(cells, columns, title, basis)
+    for row in (row for row in _overflowing(grid) if row < len(cells)):
         errors[row] = "the row has more cells than the header: quote any text with a separator"
         fractions.iloc[row] = 0.0
     echo = [*grid.notes, understood, *_quantities_in_words(columns)]
     mark = _decimal_mark(cells, columns, grid.delimiter)
     return Sheet(cells, lines, typed, fractions, errors, echo, columns, mark)
+
+
+def _footnotes(cells: pd.DataFrame) -> list[str]:
+    """Sentences below the table, such as "All compositions in wt.%". They count as its title."""
+    notes: list[str] = []
+    for row in range(len(cells) - 1, 0, -1):
+        texts = [text for text in map(as_text, cells.iloc[row]) if text]
+        if len(texts) != 1 or len(_WORD.findall(texts[0])) < 2 or not bases_in(texts[0]):
+            break
+        notes.append(texts[0])
+    return notes
 
 
 def _column_of(name: str, columns: list[Column]) -> Column | None:
