@@ -35,37 +35,11 @@ _FORMULA = re.compile(
 _BASIS = re.compile("basis|units?|composition(?:basis|units?)|at%?/wt%?|wt%?/at%?")
 # The rest would take headers such as No, I and F for elements.
 _ELEMENTS = {*SYMBOLS[: ATOMIC_NUMBERS["Bi"]], "Th", "U"} - {"I", "F", "He", "Ne", "Ar", "Kr", "Xe"}
-_SPELLED_OUT = dict(
-    pair.split(":")
-    for pair in [
-        "aluminium:Al",
-        "aluminum:Al",
-        "boron:B",
-        "chromium:Cr",
-        "cobalt:Co",
-        "copper:Cu",
-        "gold:Au",
-        "hafnium:Hf",
-        "iron:Fe",
-        "manganese:Mn",
-        "molybdenum:Mo",
-        "nickel:Ni",
-        "niobium:Nb",
-        "palladium:Pd",
-        "platinum:Pt",
-        "scandium:Sc",
-        "silicon:Si",
-        "silver:Ag",
-        "tantalum:Ta",
-        "tin:Sn",
-        "titanium:Ti",
-        "tungsten:W",
-        "vanadium:V",
-        "yttrium:Y",
-        "zinc:Zn",
-        "zirconium:Zr",
-    ]
-)
+_NAMES = """aluminium:Al aluminum:Al boron:B chromium:Cr cobalt:Co copper:Cu gold:Au hafnium:Hf
+iron:Fe manganese:Mn molybdenum:Mo nickel:Ni niobium:Nb palladium:Pd platinum:Pt scandium:Sc
+silicon:Si silver:Ag tantalum:Ta tin:Sn titanium:Ti tungsten:W vanadium:V yttrium:Y zinc:Zn
+zirconium:Zr"""
+_SPELLED_OUT = dict(pair.split(":") for pair in _NAMES.split())
 _BRACKETED = re.compile(r"(.+?)[\s/,]*[(\[](.*)[)\]][\s*:]*", re.DOTALL)
 _QUALIFIER = re.compile(r"\b(?:nominal|actual|measured|exp|eds|edx|icp|dsc)\b\.?", re.IGNORECASE)
 _LONGEST_HEADER = 80

@@ -172,7 +172,7 @@ class Prediction:
             tables[row] = table.set_axis([*table.index[:-1], "prediction"])
         return tables
 
-    def publish(self, *, track: bool, explanations: Mapping[int, pd.DataFrame] = {}) -> Path:
+    def publish(self, *, track: bool, explanations: Mapping[int, pd.DataFrame] = {}) -> Path | None:
         """Write the page of the first rows to `results/`."""
         from martensia.reports.page import file_name
         from martensia.reports.prediction import MOST_DETAILED, MOST_ROWS, prediction_page
