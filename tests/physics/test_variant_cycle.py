@@ -21,7 +21,7 @@ CELLS = {
 
 @cache
 def patterned_cycle(theta):
-    return run_cycle(theta, replace(SMALL, grid=128))
+    return run_cycle(theta, replace(SMALL, grid=256))
 
 
 def four(cycle):

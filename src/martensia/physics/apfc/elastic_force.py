@@ -3,7 +3,8 @@
 For each wave they are −a s and −d s, with the misfit s = a m + d η. Where both sides of the grid
 are powers of two, a fused transform of m + i η finds them in three passes over the grid.
 
-numba renews its cache only when this file changes: touch it after editing `lane_fft` or `lanes`.
+numba renews its cache only when this file changes: after editing `lane_fft` or `lanes`, delete
+`__pycache__`.
 """
 
 from typing import Any

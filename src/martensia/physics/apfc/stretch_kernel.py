@@ -4,7 +4,7 @@ One step is a three-point diffusion step along z, another along x, a clip of m t
 Euler step of the local terms with the noise. It takes one sweep over the rows, in place and in
 float32, so that a 256² problem stays in the processor's cache.
 
-numba renews its cache only when this file changes: touch it after editing `lanes`.
+numba renews its cache only when this file changes: after editing `lanes`, delete `__pycache__`.
 """
 
 import math
