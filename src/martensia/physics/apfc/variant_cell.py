@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from martensia.errors import MartensiaError
+from martensia.physics.crystallography.variants import edge_stretches
 from martensia.physics.theta import Theta
 
 
@@ -21,17 +22,12 @@ class VariantCell:
 
     @classmethod
     def of(cls, theta: Theta) -> Self:
-        """Solves a² + c² = λ1² + λ3² and a c sin β = λ1 λ3, with b = λ2.
-
-        Where β is further from 90° than λ1 and λ3 allow, it keeps β and the area, with a = c.
-        """
+        """b is λ2. β is always θ's, since the rebuilt lattice is to show it."""
         beta = 90.0 if theta.product == "B19" else theta.beta
         if beta is None:
             raise MartensiaError("the variant model needs θ's beta for B19'; stretch does not")
-        product = theta.lambda1 * theta.lambda3 / math.sin(math.radians(beta))
-        squares = max(theta.lambda1**2 + theta.lambda3**2, 2 * product)
-        total, gap = math.sqrt(squares + 2 * product), math.sqrt(squares - 2 * product)
-        return cls(a=(total - gap) / 2, b=theta.lambda2, c=(total + gap) / 2, beta=beta)
+        a, c = edge_stretches(theta.lambda1, theta.lambda3, beta)
+        return cls(a=a, b=theta.lambda2, c=c, beta=beta)
 
     @property
     def twinned(self) -> bool:

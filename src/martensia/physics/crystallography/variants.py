@@ -71,13 +71,9 @@ class Cell:
             raise MartensiaError("θ lacks beta, which a B19' cell needs")
         else:
             beta = min(max(theta.beta, 180 - theta.beta), largest_beta(low, high))
-        # In stretches, a² + c² = λ1² + λ3² and a c sin β = λ1 λ3.
-        squares, cross = low**2 + high**2, 2 * low * high / math.sin(math.radians(beta))
-        total, gap = math.sqrt(squares + cross), math.sqrt(max(squares - cross, 0))
+        a, c = edge_stretches(low, high, beta)
         a0, diagonal = theta.a0, _ROOT2 * theta.a0
-        return cls(
-            a0, a0 * (total - gap) / 2, diagonal * middle, diagonal * (total + gap) / 2, beta
-        )
+        return cls(a0, a0 * a, diagonal * middle, diagonal * c, beta)
 
     @property
     def product(self) -> str:
@@ -99,6 +95,17 @@ class Cell:
     def volume_change(self) -> float:
         """det U − 1."""
         return float(self.stretches.prod() - 1)
+
+
+def edge_stretches(low: float, high: float, beta: float) -> tuple[float, float]:
+    """a ≤ c from a² + c² = λ1² + λ3² and a c sin β = λ1 λ3.
+
+    Past `largest_beta` there is no solution, and a = c keeps β and the area.
+    """
+    cross = 2 * low * high / math.sin(math.radians(beta))
+    squares = max(low**2 + high**2, cross)
+    total, gap = math.sqrt(squares + cross), math.sqrt(squares - cross)
+    return (total - gap) / 2, (total + gap) / 2
 
 
 def largest_beta(lambda1: float, lambda3: float) -> float:
