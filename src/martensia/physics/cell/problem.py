@@ -1,0 +1,100 @@
+"""The discrete cell problem K χᵢ = bᵢ, and what can be said of any trial χ without solving it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import fft
+
+from martensia.errors import MartensiaError
+from martensia.physics.cell.grid import shared_grid
+from martensia.physics.cell.kernels import dot
+from martensia.physics.cell.medium import Medium, real_array
+from martensia.physics.checks import between, shown
+
+
+class CellProblem:
+    """∇·(D ∇cᵢ) = 0 with cᵢ = xᵢ + χᵢ and χᵢ periodic, for each axis i.
+
+    `diffusivity` is constant in each pixel, with the shape (nx, ny[, nz]) or (nx, ny[, nz], d, d).
+    `lengths` are the cell's sides. By default pixels are square, and the longest side is 1.
+    A `corrector` is χ at the pixels' lower corners, with the shape (d, nx, ny[, nz]).
+    """
+
+    def __init__(self, diffusivity: ArrayLike, *, lengths: Sequence[float] | None = None) -> None:
+        self._medium = medium = Medium.of(diffusivity)
+        self.shape, self.spacing = medium.shape, _spacing(medium.shape, lengths)
+        self.voigt, self.reuss = medium.scale * medium.voigt, medium.scale * medium.reuss
+        self._grid = shared_grid(self.shape, self.spacing, medium.basis)
+        self._links = self._grid.links(medium.components)
+        self.loads = self._grid.loads(medium.components)
+        self._green = self._grid.inverse_symbol(medium.voigt).astype(np.float32)
+
+    def effective(self, corrector: ArrayLike) -> np.ndarray:
+        """⟨∇cᵢ · D ∇cⱼ⟩. Its error is second order in the corrector's, and never negative."""
+        fields = self.flattened(corrector)
+        return self.energy(fields, self.imbalances(fields))
+
+    def residual(self, corrector: ArrayLike) -> float:
+        """The largest `relative` imbalance of any load."""
+        return max(
+            self.relative(axis, dot(imbalance, self.precondition(imbalance)))
+            for axis, imbalance in enumerate(self.imbalances(self.flattened(corrector)))
+        )
+
+    def gradient(self, corrector: ArrayLike) -> np.ndarray:
+        """[i, j] is the mean of ∂cᵢ/∂xⱼ in each pixel."""
+        slopes = np.array([self._grid.gradient(chi[None]) for chi in self.flattened(corrector)])
+        slopes += np.eye(len(self.shape))[..., None]
+        return slopes.reshape(*slopes.shape[:2], *self.shape)
+
+    # The rest works on flat fields, with D scaled to a largest entry of 1.
+
+    def flattened(self, corrector: ArrayLike) -> np.ndarray:
+        fields, wanted = real_array(corrector, "a corrector"), (len(self.shape), *self.shape)
+        if fields.shape != wanted:
+            raise MartensiaError(f"a corrector must have the shape {wanted}, not {fields.shape}")
+        if not np.isfinite(fields).all():
+            raise MartensiaError("a corrector must not hold NaN or infinity")
+        return np.ascontiguousarray(fields, float).reshape(len(fields), -1)
+
+    def apply(self, field: np.ndarray, out: np.ndarray) -> float:
+        """out = K field. Returns field · K field."""
+        return self._grid.apply(self._links, field, out)
+
+    def imbalances(self, fields: np.ndarray) -> np.ndarray:
+        """b − K χ for each load."""
+        responses = np.empty_like(fields)
+        for field, response in zip(fields, responses, strict=True):
+            self.apply(field, response)
+        return np.subtract(self.loads, responses, out=responses)
+
+    def precondition(self, imbalance: np.ndarray) -> np.ndarray:
+        """G r: the answer of the uniform medium ⟨D⟩. It only steers, so single precision serves."""
+        modes = fft.rfftn(imbalance.astype(np.float32).reshape(self.shape))
+        modes *= self._green
+        modes = fft.ifftn(modes, axes=range(len(self.shape) - 1), overwrite_x=True)
+        return fft.irfft(modes, self.shape[-1]).ravel()
+
+    def relative(self, axis: int, imbalance_energy: float) -> float:
+        """√(⟨r G r⟩ / Reussᵢᵢ), from r · G r. Unlike |r| / |b|, it holds its meaning when b = 0."""
+        least_energy = self.loads.shape[1] * self._medium.reuss[axis, axis]
+        return float(np.sqrt(abs(imbalance_energy) / least_energy))
+
+    def energy(self, fields: np.ndarray, imbalances: np.ndarray) -> np.ndarray:
+        """⟨D⟩ − bᵢ·χⱼ − bⱼ·χᵢ + χᵢ·K χⱼ, in the units of D."""
+        relief = [
+            [dot(b, chi_j) + dot(chi_i, r) for chi_j, r in zip(fields, imbalances, strict=True)]
+            for b, chi_i in zip(self.loads, fields, strict=True)
+        ]
+        energy = self._medium.voigt - np.array(relief) / fields.shape[1]
+        return self._medium.scale * ((energy + energy.T) / 2)
+
+
+def _spacing(shape: tuple[int, ...], lengths: Sequence[float] | None) -> tuple[float, ...]:
+    if lengths is None:
+        return (1 / max(shape),) * len(shape)
+    if np.shape(lengths) != (len(shape),):
+        raise MartensiaError(f"lengths must be {len(shape)} numbers, not {shown(lengths)}")
+    sides = [between("a side of the cell", side, 1e-12, 1e12) for side in lengths]
+    return tuple(side / count for side, count in zip(sides, shape, strict=True))
