@@ -17,6 +17,7 @@ _HOMES = {
     "design": "workflows.design.search",
     "evaluate": "workflows.evaluation",
     "explain": "workflows.explanation",
+    "homogenize": "workflows.homogenization",
     "list_measurements": "workflows.measurements",
     "list_models": "workflows.catalogue",
     "load_models": "workflows.models",

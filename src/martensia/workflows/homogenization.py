@@ -1,0 +1,139 @@
+"""The effective diffusivity of an image or array, with its bounds and fields."""
+
+import hashlib
+import os
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from martensia.errors import MartensiaError
+from martensia.physics.cell import CellSolution, solve_cell
+from martensia.physics.cell.medium import grid_of, real_array
+from martensia.physics.cell.solver import MAX_ITERATIONS, TOLERANCE
+from martensia.physics.checks import positive, shown
+from martensia.workflows.homogenization_files import Microstructure, read_microstructure
+from martensia.workflows.homogenization_phases import Phase, assign_phases
+from martensia.workspace import Workspace
+
+
+@dataclass(frozen=True, eq=False)
+class Homogenization:
+    """`seconds` are the solve's alone. `phases` is empty for a field of diffusivities."""
+
+    diffusivity: np.ndarray
+    phases: list[Phase]
+    method: str
+    solution: CellSolution
+    seconds: float
+    cpu_seconds: float
+    page: Path | None = None
+
+    @property
+    def effective(self) -> np.ndarray:
+        return self.solution.effective
+
+    def to_dict(self) -> dict[str, Any]:
+        solution = self.solution
+        return {
+            "effective": solution.effective.tolist(),
+            "voigt": solution.voigt.tolist(),
+            "reuss": solution.reuss.tolist(),
+            "principal": np.linalg.eigvalsh(solution.effective).tolist(),
+            "method": self.method,
+            "grid": list(solution.problem.shape),
+            "phases": list(map(asdict, self.phases)),
+            "residual": solution.residual,
+            "iterations": solution.iterations,
+            "seconds": self.seconds,
+            "cpu_seconds": self.cpu_seconds,
+        }
+
+
+def homogenize(
+    source: ArrayLike | str | os.PathLike[str],
+    phases: Mapping[Any, float] | None = None,
+    *,
+    method: str = "solver",
+    pixel_size: Sequence[float] | None = None,
+    tolerance: float = TOLERANCE,
+    max_iterations: int = MAX_ITERATIONS,
+    track: bool = True,
+    report: bool = True,
+    workspace: Workspace | None = None,
+) -> Homogenization:
+    """Solve the periodic cell problem of an array, PNG, TIFF or npy. The page goes to `results/`.
+
+    `phases` maps labels, greys or colours to diffusivities. Without it, the numbers are the
+    diffusivity: (nx, ny), (nx, ny, nz), (nx, ny, 2, 2) or (nx, ny, nz, 3, 3).
+    """
+    if method != "solver":
+        raise MartensiaError(f"the method must be 'solver', not {shown(method)}")
+    if isinstance(source, str | os.PathLike):
+        name, microstructure = Path(source).name, read_microstructure(Path(source))
+    else:
+        name, microstructure = None, Microstructure(real_array(source))
+    lengths = _lengths(grid_of(microstructure.values.shape), pixel_size)
+    diffusivity, found = _diffusivity(microstructure, phases or {})
+    wall, cpu = time.perf_counter(), time.process_time()
+    solution = solve_cell(
+        diffusivity, lengths=lengths, tolerance=tolerance, max_iterations=max_iterations
+    )
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    result = Homogenization(diffusivity, found, method, solution, wall, cpu)
+    if report:
+        result = replace(result, page=_publish(result, name, workspace or Workspace(), track=track))
+    return result
+
+
+def _lengths(grid: tuple[int, ...], pixel_size: Sequence[float] | None) -> list[float] | None:
+    if pixel_size is None:
+        return None
+    if np.shape(pixel_size) != (len(grid),):
+        raise MartensiaError(f"the pixel size needs {len(grid)} numbers, not {shown(pixel_size)}")
+    sides = [n * positive("the pixel size", h) for n, h in zip(grid, pixel_size, strict=True)]
+    return [side / max(sides) for side in sides]
+
+
+def _diffusivity(
+    microstructure: Microstructure, phases: Mapping[Any, float]
+) -> tuple[np.ndarray, list[Phase]]:
+    values = microstructure.values
+    # A zero among whole numbers cannot be a diffusivity, so they are labels.
+    labelled = values.dtype.kind != "f" and values.ndim < 4 and not values.all()
+    if phases or microstructure.segmented or labelled:
+        return assign_phases(microstructure, phases)
+    return values, []
+
+
+def _publish(
+    result: Homogenization, name: str | None, workspace: Workspace, *, track: bool
+) -> Path | None:
+    from martensia.reports.homogenization import add_homogenization
+    from martensia.reports.homogenization_tables import solve_in_words, tensor_table
+    from martensia.reports.page import Page, file_name
+    from martensia.workflows.pages import publish
+
+    record = result.to_dict()
+    table = tensor_table(record)
+    page = Page(f"Effective diffusivity of {name or 'an array'}", solve_in_words(record))
+    add_homogenization(page, record, result.diffusivity, result.solution)
+    content = hashlib.sha256(np.ascontiguousarray(result.diffusivity).data)
+    content.update(repr((record["grid"], result.solution.problem.spacing)).encode())
+    digest = content.hexdigest()[:8]
+    entries = zip(table["component"], table["effective"], strict=True)
+    return publish(
+        page,
+        file_name("homogenize", f"{name or 'array'}-{digest}"),
+        workspace,
+        track=track,
+        params={"source": name, "digest": digest}
+        | {key: record[key] for key in ("method", "grid", "phases")},
+        tables={"effective": table},
+        metrics={f"effective_{component}": value for component, value in entries}
+        | {key: record[key] for key in ("residual", "iterations", "seconds")},
+    )
