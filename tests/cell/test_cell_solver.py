@@ -8,14 +8,14 @@ from scipy.io import loadmat
 from martensia.errors import MartensiaError
 from martensia.physics.cell import CellProblem, smooth_cell, solve_cell, voronoi_cell
 
-SHAPES = [(24, 24), (15, 22), (6, 7, 9)]
+SHAPES = [(16, 32), (15, 22), (6, 7, 9)]
 
 
 def order(sides, errors):
     return -np.polyfit(np.log(sides), np.log(errors), 1)[0]
 
 
-@pytest.mark.parametrize("shape", [(12, 7), (9, 1), (2, 2), (5, 6, 7)])
+@pytest.mark.parametrize("shape", [(12, 7), (32, 16), (9, 1), (2, 2), (5, 6, 7)])
 @pytest.mark.parametrize("contrast", [3, 1e4])
 def test_a_laminate_gives_both_means_and_does_not_ring(shape, contrast):
     for axis, count in enumerate(shape):
@@ -169,3 +169,13 @@ def test_a_negative_minor_is_found_in_3d():
     field[2, 1, 0] = np.diag([1, -1, -1])
     with pytest.raises(MartensiaError, match=r"not positive definite at 1 of 27 .* \(2, 1, 0\)"):
         solve_cell(field)
+
+
+@pytest.mark.parametrize("shape", [(16, 16), (64, 32), (16, 512), (15, 22), (6, 7, 9)])
+def test_the_preconditioner_inverts_a_uniform_medium(shape):
+    tensor = voronoi_cell([1] * len(shape), 5)
+    field = np.broadcast_to(tensor, shape + tensor.shape[-2:])
+    guess = np.random.default_rng(0).standard_normal((len(shape), *shape)) / max(shape)
+    solution = solve_cell(field, guess=guess, tolerance=1e-5)
+    assert solution.iterations == 1
+    np.testing.assert_allclose(solution.corrector, 0, atol=1e-4)

@@ -78,23 +78,23 @@ class Grid:
         """out = K field. Returns field · K field."""
         return apply_stiffness(links, self._along, self.row_starts, field, out)
 
-    def inverse_symbol(self, tensor: np.ndarray) -> np.ndarray:
-        """K⁻¹ of a uniform medium on the modes of a real FFT, and zero on the mean."""
-        frequencies = [*map(np.fft.fftfreq, self.shape[:-1]), np.fft.rfftfreq(self.shape[-1])]
-        angles = np.meshgrid(*(2 * np.pi * f for f in frequencies), indexing="ij", sparse=True)
+    def inverse_symbol(self, tensor: np.ndarray, waves: list[np.ndarray]) -> np.ndarray:
+        """K⁻¹ of a uniform medium. The axes' wave numbers broadcast, and begin with the mean."""
+        angles = [2 * np.pi * wave / count for wave, count in zip(waves, self.shape, strict=True)]
         # Dividing out the mass along every axis leaves factors that each vary along one axis.
         masses = [(2 + np.cos(angle)) / 3 for angle in angles]
         per_axis = list(zip(angles, masses, self.spacing, strict=True))
         curvatures = [(2 * np.sin(angle / 2) / h) ** 2 / mass for angle, mass, h in per_axis]
         slopes = [np.sin(angle) / h / mass for angle, mass, h in per_axis]
-        symbol = np.zeros([len(f) for f in frequencies])
+        symbol = np.zeros(np.broadcast_shapes(*map(np.shape, waves)))
         for i, curvature in enumerate(curvatures):
             symbol += tensor[i, i] * curvature
             for j in range(i):
                 symbol += 2 * tensor[i, j] * slopes[i] * slopes[j]
-        symbol *= math.prod(masses)
+        for mass in masses:
+            symbol *= mass
         symbol.flat[0] = np.inf
-        return 1 / symbol
+        return np.reciprocal(symbol, out=symbol)
 
     def _coupling(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """⟨∂ᵢNₐ ∂ⱼN_b⟩ over one pixel, for the shape functions of two corners."""

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import fft
 
 from martensia.errors import MartensiaError
+from martensia.physics.cell.green import Green
 from martensia.physics.cell.grid import shared_grid
 from martensia.physics.cell.kernels import dot
 from martensia.physics.cell.medium import Medium, real_array
@@ -28,7 +28,8 @@ class CellProblem:
         self._grid = shared_grid(self.shape, self.spacing, medium.basis)
         self._links = self._grid.links(medium.components)
         self.loads = self._grid.loads(medium.components)
-        self._green = self._grid.inverse_symbol(medium.voigt).astype(np.float32)
+        self._green = Green(self._grid, medium.voigt)
+        self._least_energies = self.loads.shape[1] * np.diag(medium.reuss)
 
     def effective(self, corrector: ArrayLike) -> np.ndarray:
         """⟨∇cᵢ · D ∇cⱼ⟩. Its error is second order in the corrector's, and never negative."""
@@ -36,11 +37,11 @@ class CellProblem:
         return self.energy(fields, self.imbalances(fields))
 
     def residual(self, corrector: ArrayLike) -> float:
-        """The largest `relative` imbalance of any load."""
-        return max(
-            self.relative(axis, dot(imbalance, self.precondition(imbalance)))
-            for axis, imbalance in enumerate(self.imbalances(self.flattened(corrector)))
-        )
+        """The worst load's √(⟨r G r⟩ / Reussᵢᵢ), where r = b − K χ and G = K⁻¹ of the medium ⟨D⟩.
+
+        Unlike |r| / |b|, it does not grow with the grid, and it holds its meaning when b = 0.
+        """
+        return float(self.descents(self.imbalances(self.flattened(corrector)))[2].max())
 
     def gradient(self, corrector: ArrayLike) -> np.ndarray:
         """[i, j] is the mean of ∂cᵢ/∂xⱼ in each pixel."""
@@ -69,17 +70,11 @@ class CellProblem:
             self.apply(field, response)
         return np.subtract(self.loads, responses, out=responses)
 
-    def precondition(self, imbalance: np.ndarray) -> np.ndarray:
-        """G r: the answer of the uniform medium ⟨D⟩. It only steers, so single precision serves."""
-        modes = fft.rfftn(imbalance.astype(np.float32).reshape(self.shape))
-        modes *= self._green
-        modes = fft.ifftn(modes, axes=range(len(self.shape) - 1), overwrite_x=True)
-        return fft.irfft(modes, self.shape[-1]).ravel()
-
-    def relative(self, axis: int, imbalance_energy: float) -> float:
-        """√(⟨r G r⟩ / Reussᵢᵢ), from r · G r. Unlike |r| / |b|, it holds its meaning when b = 0."""
-        least_energy = self.loads.shape[1] * self._medium.reuss[axis, axis]
-        return float(np.sqrt(abs(imbalance_energy) / least_energy))
+    def descents(self, imbalances: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each load: G r, which the next call overwrites; r · G r; and the residual."""
+        descents = self._green(imbalances)
+        energies = np.array(list(map(dot, imbalances, descents)))
+        return descents, energies, np.sqrt(np.abs(energies) / self._least_energies)
 
     def energy(self, fields: np.ndarray, imbalances: np.ndarray) -> np.ndarray:
         """⟨D⟩ − bᵢ·χⱼ − bⱼ·χᵢ + χᵢ·K χⱼ, in the units of D."""

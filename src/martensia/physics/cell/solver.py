@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from martensia.errors import MartensiaError
-from martensia.physics.cell.kernels import advance, dot, turn
+from martensia.physics.cell.kernels import advance, turn
 from martensia.physics.cell.problem import CellProblem
 from martensia.physics.checks import between, whole
 
@@ -63,42 +63,36 @@ def solve_cell(
     else:
         fields = problem.flattened(guess).copy()
         imbalances = problem.imbalances(fields)
-    residuals, iterations = zip(
-        *(
-            _descend(problem, axis, fields[axis], imbalances[axis], tolerance, max_iterations)
-            for axis in range(len(fields))
-        ),
-        strict=True,
-    )
+    residual, iterations = _descend(problem, fields, imbalances, tolerance, max_iterations)
     fields -= fields.mean(axis=1, keepdims=True)
     effective = problem.energy(fields, imbalances)
     corrector = fields.reshape(-1, *problem.shape)
-    return CellSolution(problem, corrector, effective, max(residuals), max(iterations))
+    return CellSolution(problem, corrector, effective, residual, iterations)
 
 
 def _descend(
     problem: CellProblem,
-    axis: int,
-    field: np.ndarray,
-    imbalance: np.ndarray,
+    fields: np.ndarray,
+    imbalances: np.ndarray,
     tolerance: float,
     max_iterations: int,
 ) -> tuple[float, int]:
-    """Improve `field` and its `imbalance` in place. Returns the residual and the steps taken."""
-    direction, response, previous = np.zeros_like(field), np.empty_like(field), np.inf
+    """Improve `fields` and `imbalances` in place. Returns the residual and the steps taken."""
+    directions, response = np.zeros_like(fields), np.empty_like(fields[0])
+    previous = np.full(len(fields), np.inf)
     for iteration in range(max_iterations + 1):
-        descent = problem.precondition(imbalance)
-        energy = dot(imbalance, descent)
-        residual = problem.relative(axis, energy)
-        if residual <= tolerance:
-            return residual, iteration
-        turn(direction, energy / previous, descent)
-        curvature = problem.apply(direction, response)
-        if not curvature > 0:  # Only rounding is left to descend on.
-            break
-        advance(field, imbalance, energy / curvature, direction, response)
-        previous = energy
+        descents, energies, residuals = problem.descents(imbalances)
+        if residuals.max() <= tolerance:
+            return float(residuals.max()), iteration
+        for axis, direction in enumerate(directions):
+            if residuals[axis] > tolerance:
+                energy = energies[axis]
+                turn(direction, energy / previous[axis], descents[axis])
+                curvature = problem.apply(direction, response)
+                if curvature > 0:  # Otherwise only rounding is left to descend on.
+                    advance(fields[axis], imbalances[axis], energy / curvature, direction, response)
+                previous[axis] = energy
     raise MartensiaError(
-        f"no convergence along {'xyz'[axis]}: the residual is {residual:.2g} after {iteration:,} "
+        f"no convergence: the residual is {residuals.max():.2g} after {max_iterations:,} "
         f"iterations, not {tolerance:g}; allow more iterations, or lower the contrast"
     )
