@@ -11,7 +11,7 @@ from martensia.reports.figures import new_figure
 from martensia.reports.homogenization_tables import AXES, phase_table, tensor_table
 from martensia.reports.page import Page
 
-_LARGEST_MAP = 512
+_LARGEST_MAP = 256
 _MOST_OPEN_ROWS = 12
 _SIGNED: dict[str, Any] = {"colorscale": "RdBu_r", "zmid": 0}
 _MAGNITUDE: dict[str, Any] = {"colorscale": "Inferno"}

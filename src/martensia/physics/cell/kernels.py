@@ -55,13 +55,13 @@ def apply_stiffness(
             x, after = here + uint64(margin), uint64(ahead + margin + step)
             before = uint64(behind + margin - step)
             for k in range(uint64(max(length - 2 * margin, 0))):
-                value = field[x + k]
+                value = np.float64(field[x + k])
                 out[x + k] += links[link, x + k] * (field[after + k] - value) + links[
                     link, before + k
                 ] * (field[before + k] - value)
             for end in range(min(2 * margin, length)):
                 column = end * (length - 1)
-                x, value = here + uint64(column), field[here + uint64(column)]
+                x, value = here + uint64(column), np.float64(field[here + uint64(column)])
                 after = uint64(ahead + _wrapped(column + step, length))
                 before = uint64(behind + _wrapped(column - step, length))
                 out[x] += links[link, x] * (field[after] - value)

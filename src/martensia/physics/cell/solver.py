@@ -55,7 +55,7 @@ def solve_cell(
     guess: ArrayLike | None = None,
 ) -> CellSolution:
     """Solve a `CellProblem` until its residual is within `tolerance`. `guess` is a corrector."""
-    tolerance = between("the tolerance", tolerance, 0, 1)
+    tolerance = between("the tolerance", tolerance, 1e-13, 1)
     max_iterations = whole("the limit on iterations", max_iterations, 1)
     problem = CellProblem(diffusivity, lengths=lengths)
     if guess is None:
@@ -78,7 +78,8 @@ def _descend(
     max_iterations: int,
 ) -> tuple[float, int]:
     """Improve `fields` and `imbalances` in place. Returns the residual and the steps taken."""
-    directions, response = np.zeros_like(fields), np.empty_like(fields[0])
+    # A rounded direction is still a direction, as long as its response is exact.
+    directions, response = np.zeros(fields.shape, np.float32), np.empty_like(fields[0])
     previous = np.full(len(fields), np.inf)
     for iteration in range(max_iterations + 1):
         descents, energies, residuals = problem.descents(imbalances)
