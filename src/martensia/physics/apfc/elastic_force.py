@@ -13,9 +13,9 @@ import numpy as np
 from numba import njit
 from scipy import fft
 
-from martensia.physics.apfc import lane_fft
-from martensia.physics.apfc.lane_fft import get, put
-from martensia.physics.apfc.lanes import WIDTH, aligned_zeros, shuffler, transpose_tile
+from martensia.physics import lane_fft
+from martensia.physics.lane_fft import get, put
+from martensia.physics.lanes import WIDTH, aligned_zeros, shuffler, transpose_tile
 
 # In bit-reversed order the opposite waves run backwards, except among the first WIDTH.
 _opposite_first = shuffler(lane_fft.opposite_rows(WIDTH).tolist())

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from martensia.physics.apfc.lanes import (
+from martensia.physics.lanes import (
     WIDTH,
     aligned_zeros,
     as_signed,

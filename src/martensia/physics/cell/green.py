@@ -8,10 +8,10 @@ import numpy as np
 from numba import njit
 from scipy import fft
 
-from martensia.physics.apfc import lane_fft
-from martensia.physics.apfc.lane_fft import get, put
-from martensia.physics.apfc.lanes import WIDTH, aligned_zeros, load, transpose_tile
+from martensia.physics import lane_fft
 from martensia.physics.cell.grid import Grid
+from martensia.physics.lane_fft import get, put
+from martensia.physics.lanes import WIDTH, aligned_zeros, load, transpose_tile
 
 
 class Green:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from martensia.physics.apfc.lanes import WIDTH, load, store
+from martensia.physics.lanes import WIDTH, load, store
 
 # A block of this many rows goes through all its stages while it is in the first-level cache.
 _CACHED_ROWS = 256
