@@ -68,7 +68,7 @@ def plan(
     temperature = checks.positive("the temperature in K", temperature)
     if peak is None:
         short = material.uniaxial(_PEAKS, temperature).fraction < _MOSTLY_MARTENSITE
-        peak = float(_PEAKS[min(short.sum(), len(_PEAKS) - 1)])
+        peak = float(_PEAKS[min(int(short.sum()), len(_PEAKS) - 1)])
     limits = (-LARGEST_STRESS, LARGEST_STRESS)
     return Programme(
         stresses=tuple(dict.fromkeys(checks.between("MPa", each, *limits) for each in stresses)),

@@ -74,8 +74,8 @@ def _chance_of_temperatures(
     for h, h_share in _slices(properties, hysteresis):
         for w, w_share in widths:
             shifts = [(it, _OF_T0[it.name][0] * h + _OF_T0[it.name][1] * w) for it in windows]
-            low = np.max([it.low - shift for it, shift in shifts], axis=0)
-            high = np.min([it.high - shift for it, shift in shifts], axis=0)
+            low: Array = np.maximum.reduce([it.low - shift for it, shift in shifts])
+            high: Array = np.minimum.reduce([it.high - shift for it, shift in shifts])
             total += h_share * w_share * np.maximum(below(high) - below(low), 0)
     return total
 

@@ -102,7 +102,7 @@ def design(
         promise = 1 / (1 + shortfall(predicted, asked)) ** 4
         listed, fronts = varied(fractions, promise, count, count), None
     # The model with the most to learn at an alloy decides how new it is.
-    distance = np.max([domain.place(fractions).distance for domain in domains], axis=0)
+    distance = np.maximum.reduce([domain.place(fractions).distance for domain in domains])
     batch = next_experiments(fractions, promise, distance, experiments)
 
     best, to_try = (
