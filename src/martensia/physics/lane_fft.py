@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from martensia.physics.lanes import WIDTH, load, store
+from martensia.physics.lanes import WIDTH, load, store, transpose_tile
 
 # A block of this many rows goes through all its stages while it is in the first-level cache.
 _CACHED_ROWS = 256
@@ -140,3 +140,36 @@ def inverse(strip: np.ndarray, factors: np.ndarray) -> None:
     while size < len(strip):
         size *= 4
         _merge(strip, size, factors)
+
+
+@njit(nogil=True)
+def rows_to_strips(
+    parts: np.ndarray, halo: int, factors: np.ndarray, band: np.ndarray, strips: np.ndarray
+) -> None:
+    """Transform parts[0] + i parts[1] along its rows, into strips that run down its columns.
+
+    The field starts `halo` cells in along both axes. `band` is working space for WIDTH rows.
+    """
+    for x in range(0, strips.shape[1], WIDTH):
+        for part in range(2):
+            for y in range(0, len(band), WIDTH):
+                transpose_tile(parts[part], x + halo, y + halo, band, y, WIDTH * part)
+        forward(band, factors)
+        for index in range(len(strips)):
+            for lane in (0, WIDTH):
+                transpose_tile(band, WIDTH * index, lane, strips[index], x, lane)
+
+
+@njit(nogil=True)
+def strips_to_rows(
+    strips: np.ndarray, factors: np.ndarray, band: np.ndarray, parts: np.ndarray
+) -> None:
+    """The way back from `rows_to_strips`, into a field with no halo."""
+    for x in range(0, strips.shape[1], WIDTH):
+        for index in range(len(strips)):
+            for lane in (0, WIDTH):
+                transpose_tile(strips[index], x, lane, band, WIDTH * index, lane)
+        inverse(band, factors)
+        for part in range(2):
+            for y in range(0, len(band), WIDTH):
+                transpose_tile(band, y, WIDTH * part, parts[part], x, y)

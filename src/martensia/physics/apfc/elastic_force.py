@@ -15,7 +15,7 @@ from scipy import fft
 
 from martensia.physics import lane_fft
 from martensia.physics.lane_fft import get, put
-from martensia.physics.lanes import WIDTH, aligned_zeros, shuffler, transpose_tile
+from martensia.physics.lanes import WIDTH, aligned_zeros, shuffler
 
 # In bit-reversed order the opposite waves run backwards, except among the first WIDTH.
 _opposite_first = shuffler(lane_fft.opposite_rows(WIDTH).tolist())
@@ -105,16 +105,7 @@ def _fused(
     waves: np.ndarray,
 ) -> None:
     """Transform bands of WIDTH rows along z; each pair of strips along x and back; then z back."""
-    nx, nz = len(x_twiddles), len(z_twiddles)
-    for x in range(0, nx, WIDTH):
-        for part in range(2):
-            for z in range(0, nz, WIDTH):
-                transpose_tile(fields[part], x + 1, z + 1, band, z, WIDTH * part)
-        lane_fft.forward(band, z_twiddles)
-        for strip in range(len(waves)):
-            for lane in (0, WIDTH):
-                transpose_tile(band, WIDTH * strip, lane, waves[strip], x, lane)
-
+    lane_fft.rows_to_strips(fields, 1, z_twiddles, band, waves)
     for index, (strip, partner) in enumerate(pairs):
         members = pairs[index, : 1 if strip == partner else 2]
         for member in members:
@@ -122,12 +113,4 @@ def _fused(
         _project(waves, strip, partner, weights[index], opposites)
         for member in members:
             lane_fft.inverse(waves[member], x_twiddles)
-
-    for x in range(0, nx, WIDTH):
-        for strip in range(len(waves)):
-            for lane in (0, WIDTH):
-                transpose_tile(waves[strip], x, lane, band, WIDTH * strip, lane)
-        lane_fft.inverse(band, z_twiddles)
-        for part in range(2):
-            for z in range(0, nz, WIDTH):
-                transpose_tile(band, z, WIDTH * part, values[part], x, z)
+    lane_fft.strips_to_rows(waves, z_twiddles, band, values)

@@ -11,7 +11,7 @@ from scipy import fft
 from martensia.physics import lane_fft
 from martensia.physics.cell.grid import Grid
 from martensia.physics.lane_fft import get, put
-from martensia.physics.lanes import WIDTH, aligned_zeros, load, transpose_tile
+from martensia.physics.lanes import WIDTH, aligned_zeros, load
 
 
 class Green:
@@ -63,29 +63,12 @@ def _convolve_pair(
     strips: np.ndarray,
 ) -> None:
     """In place. The symbol is real and even, so the real and imaginary parts do not mix."""
-    nx, ny = values.shape[1:]
-    for x in range(0, nx, WIDTH):
-        for part in range(2):
-            for y in range(0, ny, WIDTH):
-                transpose_tile(values[part], x, y, band, y, WIDTH * part)
-        lane_fft.forward(band, y_twiddles)
-        for index in range(len(strips)):
-            for lane in (0, WIDTH):
-                transpose_tile(band, WIDTH * index, lane, strips[index], x, lane)
-
+    lane_fft.rows_to_strips(values, 0, y_twiddles, band, strips)
     for index in range(len(strips)):
         strip, weights = strips[index], symbol[index]
         lane_fft.forward(strip, x_twiddles)
-        for row in range(nx):
+        for row in range(len(strip)):
             weight, (real, imaginary) = load(weights, row, 0), get(strip, row)
             put(strip, row, (weight * real, weight * imaginary))
         lane_fft.inverse(strip, x_twiddles)
-
-    for x in range(0, nx, WIDTH):
-        for index in range(len(strips)):
-            for lane in (0, WIDTH):
-                transpose_tile(strips[index], x, lane, band, WIDTH * index, lane)
-        lane_fft.inverse(band, y_twiddles)
-        for part in range(2):
-            for y in range(0, ny, WIDTH):
-                transpose_tile(band, y, WIDTH * part, values[part], x, y)
+    lane_fft.strips_to_rows(strips, y_twiddles, band, values)
