@@ -1,6 +1,6 @@
 """From compositions to every property, with intervals and a domain check. Frames in, frames out."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -36,8 +36,7 @@ def predict_properties(
     predicted in that state, and any other in the state that is typical of published alloys.
     """
     plain = [name for name in models.served if not models[name].refines]
-    names = [name for name in plain if targets is None or name in targets]
-    names.sort(key=lambda name: [*THETA, name].index(name))
+    names = in_theta_order(name for name in plain if targets is None or name in targets)
 
     def chunk(start: int) -> pd.DataFrame:
         rows = slice(start, start + _ROWS_PER_CHUNK)
@@ -50,6 +49,11 @@ def predict_properties(
     with ThreadPoolExecutor(_THREADS) as pool:
         chunks = pool.map(chunk, range(0, max(len(fractions), 1), _ROWS_PER_CHUNK))
         return pd.concat(chunks, ignore_index=True)
+
+
+def in_theta_order(names: Iterable[str]) -> list[str]:
+    """θ's targets first, and then the others as they came."""
+    return sorted(names, key=lambda name: [*THETA, name].index(name))
 
 
 def treated_models(models: ModelSet) -> dict[str, Model]:

@@ -19,7 +19,7 @@ from martensia.workflows.data import Tables, load_tables
 from martensia.workflows.holdout_scores import count_looks, log_holdout, score_holdout
 from martensia.workflows.models import ModelSet, load_models
 from martensia.workflows.parallel import say
-from martensia.workflows.properties import THETA
+from martensia.workflows.properties import THETA, in_theta_order
 from martensia.workflows.settings import Settings, Target
 from martensia.workflows.simulation import Simulation, log_simulation, run_simulation
 from martensia.workflows.study_alloy import (
@@ -137,7 +137,7 @@ def _study(
 def _model_entries(models: ModelSet, tracker: Tracker) -> list[ModelEntry]:
     """The models in use, and any local rejection that a shipped model stands in for."""
     entries = []
-    for name in sorted(models.served, key=lambda name: [*THETA, name].index(name)):
+    for name in in_theta_order(models.served):
         served, trained = models.served[name], models.trained.get(name)
         if trained is not served:
             entries.append(ModelEntry(served.model, str(served), in_use=True))
